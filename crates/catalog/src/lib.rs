@@ -1,0 +1,1 @@
+//! The SQLite file that holds repos, revisions, records and the index.

@@ -1,0 +1,1 @@
+//! The one lookup that every front calls.

@@ -1,0 +1,1 @@
+//! Indexes, verifies and ranks templates against an error's text.

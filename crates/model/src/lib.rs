@@ -1,0 +1,11 @@
+//! The words that every other part shares: templates, sites and records.
+
+mod language;
+mod record;
+mod site;
+mod template;
+
+pub use language::Language;
+pub use record::{Record, record_id, slug};
+pub use site::{Action, Condition, ConditionKind, ErrorType, Role, Severity, Site};
+pub use template::{Part, Template};

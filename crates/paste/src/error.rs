@@ -1,0 +1,40 @@
+/// One error found in a paste.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PastedError {
+    /// The message, decoded, without its log header, class and frames. It may span lines, be cut
+    /// short, stand inside a sentence, or be empty.
+    pub message: String,
+    /// The message with whatever stood before it on its line. A template's own first words can
+    /// look like a header or a class (`error: `, `ParseError: `), so matching searches this.
+    /// It ends with `message`.
+    pub line: String,
+    /// Other readings of `line` where the paste is ambiguous, such as with `\n` left as typed.
+    pub other_readings: Vec<String>,
+    /// The class as printed, with its package or module.
+    pub class: Option<String>,
+    /// Codes that stood beside the message or in a field of their own. Never a log level.
+    pub codes: Vec<String>,
+    /// Innermost first, whatever order the language prints them in.
+    pub frames: Vec<Frame>,
+    /// What a log header says of the call that logged it, which may only relay the message.
+    pub logger: Option<Frame>,
+    /// Source lines that the trace echoes for the innermost frame.
+    pub echoed_source: Vec<String>,
+    /// 0 for an outermost error, 1 for its cause, and so on.
+    pub depth: u32,
+}
+
+/// One place in a stack trace. Each format fills the fields that it has.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Frame {
+    /// As printed, with `/` for either slash. On the JVM, only the file's name.
+    pub path: Option<String>,
+    /// The package, module or class of the function, with `.` between its segments.
+    pub owner: Option<String>,
+    /// As the source spells it: `lambda$add$0` and `<Add>d__4.MoveNext` are undone, and `<init>`
+    /// is the class's name. None for anonymous functions and top-level code.
+    pub function: Option<String>,
+    pub line: Option<u32>,
+    /// The library and version that the frame names, as in `~[kiln-2.1.jar:2.1]`.
+    pub release: Option<(String, String)>,
+}

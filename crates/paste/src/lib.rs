@@ -1,0 +1,5 @@
+//! Reads pasted text as errors and their frames.
+
+mod error;
+
+pub use error::{Frame, PastedError};

@@ -1,0 +1,1 @@
+//! Runs one scan: source to sites to catalog.

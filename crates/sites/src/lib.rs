@@ -1,0 +1,1 @@
+//! Finds the sites in source text.

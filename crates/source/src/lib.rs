@@ -1,0 +1,1 @@
+//! Turns a target into the files worth reading.
