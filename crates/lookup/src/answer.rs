@@ -1,0 +1,175 @@
+//! What a lookup is asked, and the JSON shape of its answer.
+
+use serde::{Deserialize, Serialize};
+
+/// One paste to look up.
+#[derive(Clone, Copy, Debug)]
+pub struct Query<'a> {
+    pub text: &'a str,
+    /// Answers only from this repo. It never raises confidence.
+    pub repo: Option<&'a str>,
+    /// Answers only from revisions of this name.
+    pub rev: Option<&'a str>,
+    /// The most matches to give. The best match of each error is given even beyond it.
+    pub limit: usize,
+}
+
+impl<'a> Query<'a> {
+    pub const DEFAULT_LIMIT: usize = 5;
+
+    pub fn new(text: &'a str) -> Query<'a> {
+        Query { text, repo: None, rev: None, limit: Query::DEFAULT_LIMIT }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    /// The best match of each error, outermost to root cause, then the runners-up.
+    pub matches: Vec<Match>,
+    pub dataset_version: String,
+}
+
+/// One record that may have raised a pasted error.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Match {
+    pub id: String,
+    pub repo: String,
+    pub code: Option<String>,
+    /// The record's `errorMessage`.
+    pub message: String,
+    /// How well the evidence fits, from 0 to 1.
+    pub score: f64,
+    pub match_type: MatchType,
+    /// The record's page, from the site's root. A record without text has none.
+    pub url: Option<String>,
+    /// The form of the message that matched.
+    pub template: String,
+    /// Of the likeliest site.
+    pub error_class: Option<String>,
+    pub file_path: String,
+    /// Of the likeliest site.
+    pub line_number: u32,
+    /// The record's statements, the likeliest first.
+    pub sites: Vec<MatchedSite>,
+    /// What filled the template's holes, in their order.
+    pub values: Vec<Value>,
+    /// Whether the evidence singles this record out. If not, `doubt` says why.
+    pub confident: bool,
+    /// 0 for an outermost error, 1 for its cause, and so on.
+    pub depth: u32,
+
+    /// The revision that the lines belong to.
+    pub revision: String,
+    /// Every revision of the repo that holds this record.
+    pub revisions: Vec<String>,
+    /// Which of the paste's errors this answers, from 0. Runners-up share it with their best.
+    pub error: usize,
+    /// 0 for the best match of its error, 1 for the first runner-up, and so on.
+    pub rank: usize,
+    pub doubt: Option<Doubt>,
+    /// How many other records fit as well as this one, listed or not.
+    pub ties: usize,
+    /// How the pasted text differs from the template, if it does.
+    pub near: Option<Near>,
+    /// How often the paste holds this error.
+    pub count: usize,
+    /// The values of each occurrence after the first.
+    pub repeats: Vec<Vec<Value>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MatchType {
+    /// The paste holds the record's code.
+    ExactCode,
+    /// The text fits the template.
+    #[default]
+    Pattern,
+    /// There is no usable text, but a frame points here.
+    Frame,
+    /// The text shares words with the template.
+    Fuzzy,
+}
+
+/// One statement of a matched record.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MatchedSite {
+    pub start_line: u32,
+    pub end_line: u32,
+    pub function: Option<String>,
+    /// The types around the function, outermost first.
+    pub owner: Option<String>,
+    /// The nearest ancestor of its class that belongs to the language.
+    pub standard_ancestor: Option<String>,
+    /// The conditions around it as source text, outermost first.
+    pub guard: Vec<String>,
+}
+
+/// What filled one hole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Value {
+    /// The source expression. Holes with nothing between them share one value, joined by ` + `.
+    pub expression: String,
+    pub value: String,
+    /// The paste was cut inside the value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
+    /// The value is a mask such as `***`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+}
+
+/// How a pasted text falls short of its template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Near {
+    TailCut,
+    HeadCut,
+    /// Retyped, or worded differently in another version.
+    Reworded,
+    /// The format was printed with its placeholders.
+    Unfilled,
+}
+
+impl Near {
+    /// A phrase for people.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Near::TailCut => "the end of the message is missing",
+            Near::HeadCut => "the start of the message is missing",
+            Near::Reworded => "the wording differs: it was retyped, or comes from another version",
+            Near::Unfilled => "the format was printed without its values",
+        }
+    }
+}
+
+/// Why a match is not confident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    Tie,
+    Outranked,
+    LittleText,
+    Inexact,
+    OtherFrames,
+    OtherClass,
+    NoText,
+}
+
+impl Doubt {
+    /// A phrase for people.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Doubt::Tie => "other records fit as well; a stack trace would tell them apart",
+            Doubt::Outranked => "another record fits better",
+            Doubt::LittleText => "it rests on a few common words",
+            Doubt::Inexact => "the text fits only in part",
+            Doubt::OtherFrames => "the stack frames point into other code",
+            Doubt::OtherClass => "the pasted class is not the one that this site raises",
+            Doubt::NoText => "only a stack frame points here",
+        }
+    }
+}
