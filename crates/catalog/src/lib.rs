@@ -1,1 +1,20 @@
 //! The SQLite file that holds repos, revisions, records and the index.
+
+mod alias;
+mod blob;
+mod error;
+mod index;
+mod open;
+mod records;
+mod revisions;
+mod units;
+mod version;
+mod write;
+
+pub use blob::Blob;
+pub use error::{Error, Result};
+pub use open::{Catalog, Snapshot};
+pub use records::{RecordKey, StoredRecord, Window};
+pub use revisions::{Revision, RevisionInfo};
+pub use units::Units;
+pub use write::{Changes, NewFile, NewRevision};

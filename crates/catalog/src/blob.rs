@@ -1,0 +1,25 @@
+use std::cell::RefCell;
+
+use zstd::bulk::Compressor;
+
+use crate::{Error, Result};
+
+/// Compressed bytes. Making them needs no catalog, so that a scan can do it on all cores.
+pub struct Blob(pub(crate) Vec<u8>);
+
+thread_local! {
+    // Setting up a compressor costs more than compressing a small file.
+    static COMPRESSOR: RefCell<Compressor<'static>> =
+        RefCell::new(Compressor::new(2).expect("zstd has a level 2"));
+}
+
+impl Blob {
+    pub fn pack(bytes: &[u8]) -> Blob {
+        let packed = COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(bytes));
+        Blob(packed.expect("zstd sizes its own buffer"))
+    }
+
+    pub fn unpack(&self) -> Result<Vec<u8>> {
+        zstd::decode_all(&self.0[..]).map_err(|error| Error::Damaged(error.to_string()))
+    }
+}

@@ -1,0 +1,51 @@
+use std::io;
+
+use rusqlite::ErrorCode;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why the catalog cannot be used, and what to do about it. The caller adds the file's path.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this file is not a throwsite catalog; choose another with --catalog")]
+    Foreign,
+    #[error(
+        "this catalog was written by a newer throwsite (format {found}; this release reads up to \
+         {known}); upgrade throwsite, or choose another file with --catalog"
+    )]
+    Newer { found: u32, known: u32 },
+    #[error("the catalog is damaged ({0}); restore it from a backup, or delete it and scan again")]
+    Damaged(String),
+    #[error("the catalog is read-only; make it and its folder writable, or use --catalog")]
+    ReadOnly,
+    #[error("the disk is full, so the catalog was left as it was; free some space and try again")]
+    Full,
+    #[error("another process is still writing to the catalog; try again when it has finished")]
+    Busy,
+    #[error("the catalog cannot be opened; check that it is a file and that you may use it")]
+    CannotOpen,
+    #[error("the catalog's folder cannot be created: {0}")]
+    Folder(io::Error),
+    #[error("the catalog failed: {0}")]
+    Sqlite(rusqlite::Error),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => Error::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => Error::Damaged(error.to_string()),
+            Some(ErrorCode::ReadOnly) => Error::ReadOnly,
+            Some(ErrorCode::DiskFull) => Error::Full,
+            Some(ErrorCode::DatabaseBusy) => Error::Busy,
+            Some(ErrorCode::CannotOpen) => Error::CannotOpen,
+            _ => Error::Sqlite(error),
+        }
+    }
+}
+
+impl From<postcard::Error> for Error {
+    fn from(error: postcard::Error) -> Error {
+        Error::Damaged(format!("unreadable record: {error}"))
+    }
+}

@@ -1,0 +1,127 @@
+//! Reading records and their source.
+
+use rusqlite::{OptionalExtension, Params, Row};
+use throwsite_model::Record;
+
+use crate::open::iso_time;
+use crate::{Blob, Catalog, Error, Result, Revision};
+
+/// A record's number in this catalog. It is the same in all revisions, and is never reused.
+pub type RecordKey = i64;
+
+/// A record as one revision has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StoredRecord {
+    pub key: RecordKey,
+    pub record: Record,
+    pub revision: Revision,
+    /// A record without text has no page, and so no slug.
+    pub slug: Option<String>,
+    pub content_changed_at: String,
+    source: Option<i64>,
+    committed: bool,
+}
+
+/// The lines of source that a record shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Window {
+    pub start: u32,
+    pub end: u32,
+    pub text: String,
+}
+
+impl Window {
+    const REACH: u32 = 18;
+
+    /// The window around a line, counted from 1, of a file with these lines.
+    pub fn around(line: u32, lines: &[&str]) -> Window {
+        let end = (line + Window::REACH).min(lines.len() as u32);
+        let start = line.saturating_sub(Window::REACH).min(end).max(1);
+        Window { start, end, text: lines[start as usize - 1..end as usize].join("\n") }
+    }
+}
+
+impl StoredRecord {
+    /// The path of its page: `/owner/name/slug/`.
+    pub fn page(&self) -> Option<String> {
+        Some(format!("/{}/{}/", self.revision.info.repo, self.slug.as_ref()?))
+    }
+
+    /// A link to these lines on the repo's host, if the file was scanned as it is committed.
+    pub fn permalink(&self, start: u32, end: u32) -> Option<String> {
+        let pattern = self.revision.info.permalink.as_ref().filter(|_| self.committed)?;
+        let lines = pattern.replace("{start}", &start.to_string());
+        let lines = lines.replace("{end}", &end.to_string());
+        Some(lines.replace("{path}", &throwsite_model::url_path(&self.record.file_path)))
+    }
+
+    fn from_row(row: &Row) -> Result<StoredRecord> {
+        let at = Revision::WIDTH;
+        Ok(StoredRecord {
+            revision: Revision::from_row(row)?,
+            key: row.get(at)?,
+            slug: row.get(at + 1)?,
+            source: row.get(at + 2)?,
+            committed: row.get(at + 3)?,
+            content_changed_at: iso_time(row.get(at + 4)?),
+            record: postcard::from_bytes(&row.get::<_, Vec<u8>>(at + 5)?)?,
+        })
+    }
+}
+
+impl Catalog {
+    /// A record in each revision that has it, in the order of `revisions`: the default first.
+    pub fn states(&self, key: RecordKey) -> Result<Vec<StoredRecord>> {
+        self.select_records("s.record = ? ORDER BY v.rank", key)
+    }
+
+    /// All records of a revision, with or without text, by path and line.
+    pub fn records(&self, revision: &Revision) -> Result<Vec<StoredRecord>> {
+        let mut records = self.select_records("s.revision = ?", revision.key)?;
+        records.sort_by_cached_key(|StoredRecord { record, .. }| {
+            (record.file_path.clone(), record.lead().start_line, record.id.clone())
+        });
+        Ok(records)
+    }
+
+    /// The record that has this id, or once had it.
+    pub fn key_of_id(&self, id: &str) -> Result<Option<RecordKey>> {
+        let query = "SELECT key FROM records WHERE id = ?1
+                     UNION ALL SELECT record FROM aliases WHERE id = ?1";
+        self.select_key(query, [id])
+    }
+
+    /// The record that has this slug, or once had it.
+    pub fn key_of_slug(&self, repo: &str, slug: &str) -> Result<Option<RecordKey>> {
+        let query = "
+            SELECT r.key FROM records r JOIN repos p ON p.key = r.repo
+            WHERE p.name = ?1 AND r.slug = ?2
+            UNION ALL
+            SELECT r.key FROM aliases a CROSS JOIN records r ON r.key = a.record
+            JOIN repos p ON p.key = r.repo WHERE p.name = ?1 AND a.slug = ?2";
+        self.select_key(query, [repo, slug])
+    }
+
+    /// The whole text of the record's file, unless it was scanned without source.
+    pub fn source(&self, stored: &StoredRecord) -> Result<Option<String>> {
+        let Some(key) = stored.source else { return Ok(None) };
+        let mut query = self.db.prepare_cached("SELECT text FROM sources WHERE key = ?")?;
+        let bytes = Blob(query.query_row([key], |row| row.get(0))?).unpack()?;
+        String::from_utf8(bytes).map(Some).map_err(|error| Error::Damaged(error.to_string()))
+    }
+
+    fn select_key(&self, query: &str, params: impl Params) -> Result<Option<RecordKey>> {
+        Ok(self.db.prepare_cached(query)?.query_row(params, |row| row.get(0)).optional()?)
+    }
+
+    fn select_records(&self, filter: &str, key: i64) -> Result<Vec<StoredRecord>> {
+        let columns = Revision::COLUMNS;
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT {columns}, r.key, r.slug, s.source, s.committed, s.changed_at, s.body
+             FROM states s JOIN records r ON r.key = s.record
+             JOIN revisions v ON v.key = s.revision JOIN repos p ON p.key = v.repo
+             WHERE {filter}"
+        ))?;
+        query.query_and_then([key], StoredRecord::from_row)?.collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! Reading repos and their revisions.
+
+use rusqlite::{Params, Row};
+
+use crate::open::iso_time;
+use crate::{Catalog, Result};
+
+/// What a scan says about the state of a repo that it read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RevisionInfo {
+    pub repo: String,
+    /// A version, tag, branch or commit, or `working` for a folder. It is unique in its repo.
+    pub name: String,
+    /// Where the code came from: a folder, or a remote without its scheme and credentials.
+    pub origin: String,
+    /// The commit, or else 40 hex digits of a digest of the content.
+    pub sha: String,
+    /// Differs whenever a scan would give another result.
+    pub fingerprint: String,
+    /// A URL with `{path}`, `{start}` and `{end}` to fill in.
+    pub permalink: Option<String>,
+    pub default_branch: Option<String>,
+    pub description: Option<String>,
+    /// The language of most of its files.
+    pub language: Option<String>,
+    pub source_files: u32,
+}
+
+/// One scanned state of a repo.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision {
+    pub(crate) key: i64,
+    pub info: RevisionInfo,
+    pub is_default: bool,
+    /// The number of its records that have text.
+    pub error_count: u32,
+    pub analyzed_at: String,
+}
+
+impl Revision {
+    /// What `from_row` reads, from `revisions v JOIN repos p`.
+    pub(crate) const COLUMNS: &str = "v.key, p.name, v.name, v.origin, v.sha, v.fingerprint,
+        v.permalink, v.default_branch, v.description, v.language, v.source_files, v.rank,
+        v.error_count, v.analyzed_at";
+    pub(crate) const WIDTH: usize = 14;
+
+    pub(crate) fn from_row(row: &Row) -> rusqlite::Result<Revision> {
+        Ok(Revision {
+            key: row.get(0)?,
+            info: RevisionInfo {
+                repo: row.get(1)?,
+                name: row.get(2)?,
+                origin: row.get(3)?,
+                sha: row.get(4)?,
+                fingerprint: row.get(5)?,
+                permalink: row.get(6)?,
+                default_branch: row.get(7)?,
+                description: row.get(8)?,
+                language: row.get(9)?,
+                source_files: row.get(10)?,
+            },
+            is_default: row.get::<_, u32>(11)? == 0,
+            error_count: row.get(12)?,
+            analyzed_at: iso_time(row.get(13)?),
+        })
+    }
+
+    /// Whether `--rev` with this value means this revision: its name, or the start of its commit.
+    pub fn is_called(&self, rev: &str) -> bool {
+        self.info.name == rev || (rev.len() >= 7 && self.info.sha.starts_with(rev))
+    }
+}
+
+impl Catalog {
+    /// The default revision of each repo, by name.
+    pub fn repos(&self) -> Result<Vec<Revision>> {
+        self.select_revisions("v.rank = 0 ORDER BY p.name", [])
+    }
+
+    /// A repo's revisions: versions from the highest, then the others from the last scanned.
+    pub fn revisions(&self, repo: &str) -> Result<Vec<Revision>> {
+        self.select_revisions("p.name = ? ORDER BY v.rank", [repo])
+    }
+
+    /// The revision that `rev` names, or without one the default.
+    pub fn revision(&self, repo: &str, rev: Option<&str>) -> Result<Option<Revision>> {
+        let mut revisions = self.revisions(repo)?.into_iter();
+        Ok(revisions.find(|revision| rev.is_none_or(|rev| revision.is_called(rev))))
+    }
+
+    fn select_revisions(&self, filter: &str, params: impl Params) -> Result<Vec<Revision>> {
+        let columns = Revision::COLUMNS;
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT {columns} FROM revisions v JOIN repos p ON p.key = v.repo WHERE {filter}"
+        ))?;
+        Ok(query.query_map(params, Revision::from_row)?.collect::<rusqlite::Result<_>>()?)
+    }
+}

@@ -1,0 +1,74 @@
+-- Times are milliseconds since 1970.
+
+CREATE TABLE dataset (version INTEGER NOT NULL) STRICT;
+INSERT INTO dataset VALUES (0);
+
+CREATE TABLE repos (
+    key  INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+) STRICT;
+
+CREATE TABLE revisions (
+    key            INTEGER PRIMARY KEY,
+    repo           INTEGER NOT NULL, -- repos.key
+    name           TEXT NOT NULL,
+    rank           INTEGER NOT NULL, -- 0 for the repo's default revision
+    origin         TEXT NOT NULL,
+    sha            TEXT NOT NULL,
+    fingerprint    TEXT NOT NULL,
+    permalink      TEXT,
+    default_branch TEXT,
+    description    TEXT,
+    language       TEXT,
+    source_files   INTEGER NOT NULL,
+    error_count    INTEGER NOT NULL,
+    analyzed_at    INTEGER NOT NULL,
+    UNIQUE (repo, name)
+) STRICT;
+
+-- What a record keeps through all revisions.
+CREATE TABLE records (
+    key  INTEGER PRIMARY KEY AUTOINCREMENT,
+    repo INTEGER NOT NULL, -- repos.key
+    id   TEXT NOT NULL UNIQUE,
+    slug TEXT,             -- null for a record without text
+    UNIQUE (repo, slug)
+) STRICT;
+
+-- A record as one revision has it.
+CREATE TABLE states (
+    record     INTEGER NOT NULL, -- records.key
+    revision   INTEGER NOT NULL, -- revisions.key
+    source     INTEGER,          -- sources.key
+    committed  INTEGER NOT NULL, -- whether the revision's permalink shows this very file
+    digest     INTEGER NOT NULL, -- of the body and the source around it
+    changed_at INTEGER NOT NULL,
+    body       BLOB NOT NULL,    -- a `Record`, in postcard's format
+    UNIQUE (record, revision)
+) STRICT;
+CREATE INDEX states_by_revision ON states (revision);
+CREATE INDEX states_by_source ON states (source);
+
+-- The text of each file that has records, stored once for all repos and revisions.
+CREATE TABLE sources (
+    key  INTEGER PRIMARY KEY,
+    hash BLOB NOT NULL UNIQUE,
+    text BLOB NOT NULL -- zstd
+) STRICT;
+
+-- The former id and slug of a record whose site was reworded or moved.
+CREATE TABLE aliases (
+    id     TEXT PRIMARY KEY,
+    slug   TEXT,
+    record INTEGER NOT NULL -- records.key
+) STRICT, WITHOUT ROWID;
+CREATE INDEX aliases_by_slug ON aliases (slug);
+CREATE INDEX aliases_by_record ON aliases (record);
+
+-- The parsed files of each repo's last scan. Only a cache.
+CREATE TABLE units (
+    repo INTEGER NOT NULL, -- repos.key
+    hash BLOB NOT NULL,
+    unit BLOB NOT NULL,    -- zstd
+    UNIQUE (repo, hash)
+) STRICT;
