@@ -22,6 +22,38 @@ pub struct PastedError {
     pub echoed_source: Vec<String>,
     /// 0 for an outermost error, 1 for its cause, and so on.
     pub depth: u32,
+    /// The level that its log header or field gives.
+    pub level: Option<Level>,
+}
+
+/// How grave a log says that a line is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Debug,
+    Info,
+    Warning,
+    Error,
+    Fatal,
+}
+
+impl PastedError {
+    /// Shortens the message, and the line with it.
+    pub(crate) fn truncate(&mut self, length: usize) {
+        let length = self.message[..length].trim_end().len();
+        self.line.truncate(self.line.len() - (self.message.len() - length));
+        self.message.truncate(length);
+    }
+
+    /// Adds to the message, and to the line with it.
+    pub(crate) fn push(&mut self, text: &str) {
+        self.message.push_str(text);
+        self.line.push_str(text);
+    }
+
+    /// An error that is only a message.
+    pub(crate) fn plain(message: &str) -> PastedError {
+        PastedError { message: message.to_owned(), line: message.to_owned(), ..Self::default() }
+    }
 }
 
 /// One place in a stack trace. Each format fills the fields that it has.

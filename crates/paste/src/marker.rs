@@ -1,0 +1,98 @@
+//! The lines that give a trace its structure, but are neither message nor frame.
+
+use crate::text::{is_digits, number, strip_any, word};
+
+pub(crate) enum Marker<'a> {
+    /// The cause of the last error starts with this text.
+    Cause(&'a str),
+    /// An error that wraps the last one starts with this text.
+    Wrapper(&'a str),
+    /// An error that is no cause starts with this text.
+    Suppressed(&'a str),
+    /// Rust's list of causes follows.
+    Causes,
+    /// Python's frames follow.
+    Traceback,
+    /// The next Python traceback wraps the last.
+    Rethrown,
+    /// The frames of the next error outwards follow.
+    InnerEnd,
+    /// C++ ended on an exception of this class.
+    Terminated(&'a str),
+    /// The message is over, and frames or nothing follow.
+    Frames,
+    /// A rule or a fence, which no error spans.
+    Rule,
+}
+
+pub(crate) fn parse(line: &str) -> Option<Marker<'_>> {
+    // Most lines of a log start with their time.
+    if line.as_bytes().first().is_none_or(u8::is_ascii_digit) {
+        return None;
+    }
+    let causes = ["Caused by:", "Caused By:", "caused by:", "[cause]:", "cause:", "--->", "Cause:"];
+    if let Some(rest) = strip_any(line, &causes).map(str::trim_start) {
+        // An arrow before a number is IPython's, at the line that failed.
+        let is_echo = line.starts_with('-') && number(rest).is_some();
+        return (!is_echo).then_some(if rest.is_empty() {
+            Marker::Causes
+        } else {
+            Marker::Cause(rest)
+        });
+    }
+    if let Some(rest) = line.strip_prefix("Suppressed: ") {
+        return Some(Marker::Suppressed(rest));
+    }
+    if let Some(rest) = strip_any(line, &["Next ", "Wrapped by: "]) {
+        return crate::head::classed(rest, false).map(|_| Marker::Wrapper(rest));
+    }
+    if let Some(rest) = line.strip_prefix("terminate called after throwing an instance of '") {
+        return Some(Marker::Terminated(rest.trim_end_matches('\'')));
+    }
+    if line.trim_end_matches(':').ends_with("Traceback (most recent call last)") {
+        return Some(Marker::Traceback);
+    }
+    let links = ["During handling of the above exception", "The above exception was the direct"];
+    if strip_any(line, &links).is_some() {
+        return Some(Marker::Rethrown);
+    }
+    if line.starts_with("--- ") && line.ends_with(" ---") {
+        let words = ["inner", "intern", "内部"];
+        let is_inner = words.iter().any(|word| line.contains(word));
+        return Some(if is_inner { Marker::InnerEnd } else { Marker::Frames });
+    }
+    if ends_message(line) {
+        return Some(Marker::Frames);
+    }
+    let is_drawn = |c: char| "-+=_` ".contains(c) || ('\u{2500}'..='\u{257f}').contains(&c);
+    let is_group_rail = line.starts_with("+-") && is_digits(line.trim_matches(is_drawn));
+    let is_box_edge = line.starts_with(['╭', '╰', '┌', '└']);
+    (is_group_rail || is_box_edge || (line.len() >= 3 && line.chars().all(is_drawn)))
+        .then_some(Marker::Rule)
+}
+
+fn ends_message(line: &str) -> bool {
+    if let Some(rest) = strip_any(line, &["...", "…"]) {
+        let (count, rest) = word(rest.trim_start());
+        return is_digits(count) && !rest.is_empty();
+    }
+    let whole = [
+        "Stack trace:",
+        "stack backtrace:",
+        "Stack backtrace:",
+        "[stacktrace]",
+        "at",
+        "Backtrace:",
+    ];
+    let starts = [
+        "note: run with `RUST_BACKTRACE",
+        "note: Some details are omitted",
+        "[Previous line repeated",
+        "[signal SIG",
+        "Node.js v",
+    ];
+    whole.contains(&line)
+        || strip_any(line, &starts).is_some()
+        || (line.starts_with("goroutine ") && line.ends_with("]:"))
+        || (line.starts_with("thrown in ") && line.contains(" on line "))
+}
