@@ -1,12 +1,30 @@
-//! The index that finds records by their templates.
+//! The index that finds records by their text, their code or their place.
+//!
+//! Twins share one wording, which is filed under its rarest pieces, so neither a probe nor a write
+//! costs more when a thousand repos say the same thing.
 
-use rusqlite::Transaction;
+mod filter;
+mod search;
+mod update;
 
-use crate::Result;
-use crate::write::Reindex;
+use throwsite_matching::Filing;
+pub(crate) use update::update;
 
-/// Brings the index up to date, inside the transaction that changed these records of one repo.
-pub(crate) fn update(_tx: &Transaction, _repo: i64, records: &[Reindex]) -> Result<()> {
-    for Reindex { key: _key, before: _before, after: _after } in records {}
-    Ok(())
+/// The `kind`, `name` and `within` of a row of `filings`.
+type Row = (i64, i64, i64);
+
+const WORDING: i64 = 0;
+const PLACE: i64 = 1;
+const NAME: i64 = 2;
+
+/// A place's name starts with its file, so that all functions of a file are one range.
+fn row(filing: Filing, repo: i64) -> Row {
+    match filing {
+        Filing::Wording(id) => (WORDING, id as i64, repo),
+        Filing::Name(name) => (NAME, name.into(), repo),
+        Filing::Place { file, function, folder } => {
+            let name = i64::from(file as i32) << 32 | i64::from(function.unwrap_or_default());
+            (PLACE, name, (folder.unwrap_or_default() as i32).into())
+        }
+    }
 }

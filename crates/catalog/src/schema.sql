@@ -72,3 +72,39 @@ CREATE TABLE units (
     unit BLOB NOT NULL,    -- zstd
     UNIQUE (repo, hash)
 ) STRICT;
+
+-- Each distinct template without its expressions, with the one or two pieces that find it.
+CREATE TABLE wordings (
+    key         INTEGER PRIMARY KEY,
+    id          INTEGER NOT NULL UNIQUE, -- a hash of the spelling
+    spelling    TEXT NOT NULL,
+    first_piece INTEGER NOT NULL,
+    last_piece  INTEGER NOT NULL
+) STRICT;
+
+-- Up to eight bytes of a wording's folded literal text.
+CREATE TABLE pieces (
+    piece   INTEGER NOT NULL,
+    wording INTEGER NOT NULL, -- wordings.key
+    PRIMARY KEY (piece, wording)
+) STRICT, WITHOUT ROWID;
+
+-- A Bloom filter over the pieces, in parts, so that a small scan rewrites little of it.
+CREATE TABLE filter (part INTEGER PRIMARY KEY, bits BLOB NOT NULL) STRICT;
+-- How many pieces the filter has taken, with those since deleted.
+CREATE TABLE filter_load (pieces INTEGER NOT NULL) STRICT;
+INSERT INTO filter_load VALUES (0);
+
+-- The search terms of each wording, under its key.
+CREATE VIRTUAL TABLE terms USING fts5 (
+    text, content = '', detail = none, columnsize = 0, tokenize = ascii
+);
+
+-- The records that have a wording, a code or class, or a site in a function, in any revision.
+CREATE TABLE filings (
+    kind   INTEGER NOT NULL, -- 0 for a wording, 1 for a place, 2 for a code or class
+    name   INTEGER NOT NULL, -- wordings.id; hashes of file and function; a hash of the name
+    within INTEGER NOT NULL, -- for a place a hash of its folder, else repos.key
+    record INTEGER NOT NULL, -- records.key
+    PRIMARY KEY (kind, name, within, record)
+) STRICT, WITHOUT ROWID;

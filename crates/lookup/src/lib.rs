@@ -1,5 +1,9 @@
 //! The one lookup that every front calls.
 
 mod answer;
+mod cache;
+mod searcher;
 
-pub use answer::{Answer, Doubt, Match, MatchType, MatchedSite, Near, Query, Value};
+pub use answer::{Answer, Match, MatchedSite, Query};
+pub use searcher::{Searcher, lookup};
+pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Value};

@@ -1,0 +1,127 @@
+//! Keeps the index in step with the records.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Transaction, params};
+use throwsite_matching::{Filing, Key, Wording, choose_keys};
+use throwsite_model::Record;
+
+use super::{Row, WORDING, filter, row};
+use crate::Result;
+use crate::write::Reindex;
+
+/// Spellings by their id.
+type Spellings = BTreeMap<i64, String>;
+
+/// Brings the index up to date, inside the transaction that changed these records of one repo.
+pub(crate) fn update(tx: &Transaction, repo: i64, records: &[Reindex]) -> Result<()> {
+    let (mut old_spellings, mut new_spellings) = (Spellings::new(), Spellings::new());
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    for Reindex { key, before, after } in records {
+        let before = rows(before.iter(), repo, &mut old_spellings);
+        let after = rows(after.iter().map(AsRef::as_ref), repo, &mut new_spellings);
+        let lacks = |rows: &[Row], row: &Row| rows.binary_search(row).is_err();
+        removed.extend(before.iter().filter(|row| lacks(&after, row)).map(|&row| (row, *key)));
+        added.extend(after.iter().filter(|row| lacks(&before, row)).map(|&row| (row, *key)));
+    }
+
+    // In the order of the table, each page is visited once.
+    let delete = "DELETE FROM filings WHERE (kind, name, within, record) = (?, ?, ?, ?)";
+    for (sql, mut rows) in [(delete, removed), ("INSERT INTO filings VALUES (?, ?, ?, ?)", added)] {
+        rows.sort_unstable();
+        let mut statement = tx.prepare(sql)?;
+        for ((kind, name, within), record) in rows {
+            statement.execute([kind, name, within, record])?;
+        }
+    }
+
+    old_spellings.retain(|id, _| !new_spellings.contains_key(id));
+    remove_unused_wordings(tx, old_spellings)?;
+    add_wordings(tx, new_spellings)
+}
+
+/// The sorted rows under which these states of one record are filed.
+fn rows<'a>(
+    states: impl Iterator<Item = &'a Record>,
+    repo: i64,
+    spellings: &mut Spellings,
+) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for record in states {
+        rows.extend(Filing::of(record).into_iter().map(|filing| row(filing, repo)));
+        for spelling in Filing::spellings(record) {
+            let row = row(Filing::Wording(Wording::id_of(&spelling)), repo);
+            spellings.insert(row.1, spelling);
+            rows.push(row);
+        }
+    }
+    rows.sort_unstable();
+    rows.dedup();
+    rows
+}
+
+fn remove_unused_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> {
+    let mut delete = tx.prepare(
+        "DELETE FROM wordings WHERE id = ?1
+         AND NOT EXISTS (SELECT 1 FROM filings WHERE kind = ?2 AND name = ?1)
+         RETURNING key, first_piece, last_piece",
+    )?;
+    let mut gone = BTreeMap::new();
+    for (id, spelling) in spellings {
+        let mut rows = delete.query([id, WORDING])?;
+        if let Some(row) = rows.next()? {
+            let (key, first, last): (i64, i64, i64) = row.try_into()?;
+            gone.insert(key, ([first, last], spelling));
+        }
+    }
+    let mut delete_piece = tx.prepare("DELETE FROM pieces WHERE piece = ? AND wording = ?")?;
+    let mut delete_terms =
+        tx.prepare("INSERT INTO terms (terms, rowid, text) VALUES ('delete', ?, ?)")?;
+    for (key, (pieces, spelling)) in gone {
+        for piece in pieces {
+            delete_piece.execute([piece, key])?;
+        }
+        delete_terms.execute(params![key, Wording::new(spelling).search_terms()])?;
+    }
+    Ok(())
+}
+
+fn add_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> {
+    let mut is_known = tx.prepare("SELECT 1 FROM wordings WHERE id = ?")?;
+    let mut new = Vec::new();
+    for (id, spelling) in spellings {
+        if !is_known.exists([id])? {
+            new.push((id, spelling));
+        }
+    }
+    if new.is_empty() {
+        return Ok(());
+    }
+    // The short ones have the fewest pieces to choose from, so they choose first.
+    new.sort_by_key(|(_, spelling)| spelling.len());
+
+    let mut filter = filter::Writer::open(tx, 2 * new.len())?;
+    let mut count =
+        tx.prepare("SELECT count(*) FROM (SELECT 1 FROM pieces WHERE piece = ? LIMIT 64)")?;
+    let mut insert = tx.prepare("INSERT INTO wordings VALUES (NULL, ?, ?, ?, ?)")?;
+    let mut insert_piece = tx.prepare("INSERT INTO pieces VALUES (?, ?)")?;
+    let mut terms = Vec::new();
+    for (id, spelling) in new {
+        let wording = Wording::new(spelling);
+        let load = |piece: Key| count.query_row([piece as i64], |row| row.get::<_, u32>(0));
+        let pieces = choose_keys(&wording, |piece| filter.may_hold(piece), load)?;
+        let (first, last) = (pieces[0] as i64, pieces[pieces.len() - 1] as i64);
+        let key = insert.insert(params![id, wording.spelling(), first, last])?;
+        for piece in pieces {
+            insert_piece.execute([piece as i64, key])?;
+            filter.insert(piece);
+        }
+        terms.push((key, wording.search_terms()));
+    }
+    // FTS5 writes one segment for a run of rising keys that no other statement interrupts.
+    let mut insert_terms = tx.prepare("INSERT INTO terms (rowid, text) VALUES (?, ?)")?;
+    for (key, terms) in terms {
+        insert_terms.execute(params![key, terms])?;
+    }
+    filter.save()
+}

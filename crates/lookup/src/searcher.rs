@@ -1,0 +1,169 @@
+//! The lookup: from a paste to its answer.
+
+use rustc_hash::FxHashMap;
+use throwsite_catalog::{Catalog, Result};
+use throwsite_matching::{Effort, Finding, Link, MatchType, resolve};
+use throwsite_model::Site;
+use throwsite_paste::PastedError;
+
+use crate::cache::{Cache, Entry, View};
+use crate::{Answer, Match, MatchedSite, Query};
+
+/// Answers one query. To answer many, keep a `Searcher`.
+pub fn lookup(catalog: &Catalog, query: &Query) -> Result<Answer> {
+    Searcher::new(catalog).lookup(query)
+}
+
+/// Answers queries from one connection, keeping a bounded cache between them.
+pub struct Searcher<'a> {
+    catalog: &'a Catalog,
+    cache: Option<Cache>,
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(catalog: &'a Catalog) -> Searcher<'a> {
+        Searcher { catalog, cache: None }
+    }
+
+    /// Answers from the catalog as it is now.
+    pub fn lookup(&mut self, query: &Query) -> Result<Answer> {
+        let _snapshot = self.catalog.snapshot()?;
+        let dataset_version = self.refresh()?;
+        let errors = throwsite_paste::read(query.text);
+        Ok(Answer { matches: self.matches(&errors, query, Effort::Thorough)?, dataset_version })
+    }
+
+    /// Forgets what it has cached if the catalog has changed, and gives the dataset version.
+    pub fn refresh(&mut self) -> Result<String> {
+        let version = self.catalog.dataset_version()?;
+        self.cache.take_if(|cache| cache.version != version);
+        Ok(version)
+    }
+
+    /// The matches for errors that are already read; the query's text is not looked at. This does
+    /// not check whether the catalog has changed, so call `refresh` from time to time.
+    pub fn matches(
+        &mut self,
+        errors: &[PastedError],
+        query: &Query,
+        effort: Effort,
+    ) -> Result<Vec<Match>> {
+        let cache = match &mut self.cache {
+            Some(cache) => cache,
+            empty => empty.insert(Cache::new(self.catalog)?),
+        };
+        let mut links = Vec::new();
+        // A message that is split into links pushes its causes deeper.
+        let mut next_depths: Vec<u32> = Vec::new();
+        for error in errors {
+            let known = next_depths.len().min(error.depth as usize);
+            next_depths.truncate(known);
+            let depth = next_depths.last().unwrap_or(&0) + (error.depth - known as u32);
+            let mut view = View::new(self.catalog, cache, query.repo, query.rev);
+            let found = resolve(&mut view, error, effort, query.limit.max(1))?;
+            let deepest = found.iter().map(|link| link.depth).max().unwrap_or(0);
+            next_depths.resize(error.depth as usize, depth);
+            next_depths.push(depth + deepest + 1);
+            links.extend(found.into_iter().map(|link| Link { depth: depth + link.depth, ..link }));
+        }
+        Ok(arrange(merge_repeats(links), query.limit))
+    }
+}
+
+/// Makes one link of those that lead to the same record, and drops guesses if anything matched.
+fn merge_repeats(mut links: Vec<Link<Entry>>) -> Vec<Link<Entry>> {
+    if links.len() < 2 {
+        return links;
+    }
+    let is_guess = |link: &Link<Entry>| link.findings[0].kind == MatchType::Fuzzy;
+    if !links.iter().all(is_guess) {
+        links.retain(|link| !is_guess(link));
+    }
+    let mut merged: Vec<Link<Entry>> = Vec::new();
+    let mut places = FxHashMap::default();
+    for mut link in links {
+        let id = link.findings[0].entry.as_ref().record.id.clone();
+        let at = *places.entry(id).or_insert(merged.len());
+        let Some(first) = merged.get_mut(at) else {
+            merged.push(link);
+            continue;
+        };
+        // The telling with the most evidence stands for all: a summary line is often cut.
+        let mut values = std::mem::take(&mut first.findings[0].values);
+        let is_echo = link.depth != first.depth && values.last() == link.findings[0].values.last();
+        let merit = |best: &Finding<Entry>| (best.near.is_none(), best.doubt.is_none());
+        let is_better = merit(&link.findings[0]) > merit(&first.findings[0]);
+        let mut more = std::mem::take(&mut link.findings[0].values);
+        if is_better {
+            first.findings = link.findings;
+            std::mem::swap(&mut values, &mut more);
+        }
+        // A wrapper that quotes its cause does not make it happen twice.
+        values.extend(more.into_iter().filter(|_| !is_echo));
+        first.findings[0].values = values;
+    }
+    merged
+}
+
+/// The best of each link, then the runners-up as far as the limit allows, link by link.
+fn arrange(links: Vec<Link<Entry>>, limit: usize) -> Vec<Match> {
+    let mut ranked = Vec::new();
+    for (error, Link { depth, findings }) in links.into_iter().enumerate() {
+        let findings = findings.into_iter().enumerate();
+        ranked.extend(findings.map(|(rank, finding)| (rank, error, depth, finding)));
+    }
+    ranked.sort_by_key(|&(rank, error, ..)| (rank > 0, error, rank));
+    let mut matches: Vec<Match> = Vec::new();
+    for (rank, error, depth, finding) in ranked {
+        let is_listed = |listed: &Match| listed.id == finding.entry.as_ref().record.id;
+        if rank == 0 || (matches.len() < limit && !matches.iter().any(is_listed)) {
+            matches.push(Match { depth, error, rank, ..present(finding) });
+        }
+    }
+    matches
+}
+
+fn present(finding: Finding<Entry>) -> Match {
+    let state = &finding.entry.0;
+    let (candidate, record) = (&state.candidate, &state.candidate.record);
+    let site = &record.sites[finding.site];
+    let mut sites: Vec<_> = record.sites.iter().map(matched_site).collect();
+    sites[..=finding.site].rotate_right(1);
+    let count = finding.values.len();
+    let mut values = finding.values.into_iter();
+    Match {
+        id: record.id.clone(),
+        repo: candidate.repo.clone(),
+        code: record.code.clone(),
+        message: record.message().to_owned(),
+        score: finding.score,
+        match_type: finding.kind,
+        url: state.page.clone(),
+        template: site.templates[finding.template].to_string(),
+        error_class: site.error_class.clone(),
+        file_path: record.file_path.clone(),
+        line_number: site.start_line,
+        sites,
+        values: values.next().unwrap_or_default(),
+        confident: finding.doubt.is_none(),
+        revision: candidate.revision.clone(),
+        revisions: state.revisions.clone(),
+        doubt: finding.doubt,
+        ties: finding.ties,
+        near: finding.near,
+        count,
+        repeats: values.collect(),
+        ..Match::default()
+    }
+}
+
+fn matched_site(site: &Site) -> MatchedSite {
+    MatchedSite {
+        start_line: site.start_line,
+        end_line: site.end_line,
+        function: site.function.clone(),
+        owner: site.owner.clone(),
+        standard_ancestor: site.standard_ancestor.clone(),
+        guard: site.guard.iter().map(|condition| condition.text.clone()).collect(),
+    }
+}

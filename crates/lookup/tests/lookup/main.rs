@@ -1,0 +1,4 @@
+//! Looks up pastes in small catalogs of an invented weaving library.
+
+mod brute_force;
+mod fixture;

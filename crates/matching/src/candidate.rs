@@ -1,0 +1,92 @@
+//! A record made ready for ranking, and the names under which it is filed.
+
+use std::sync::{Arc, OnceLock};
+
+use throwsite_model::{Record, Template};
+
+use crate::Wording;
+use crate::place::{self, Path};
+
+/// A name under which records are filed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Filing {
+    Wording(u64),
+    /// An error code, or a class of the library's own.
+    Name(u32),
+    /// A file's stem, its function and its folder, each as a hash. A search may omit the last two.
+    Place {
+        file: u32,
+        function: Option<u32>,
+        folder: Option<u32>,
+    },
+}
+
+impl Filing {
+    pub(crate) fn name(name: &str) -> Filing {
+        Filing::Name(place::hash(name))
+    }
+
+    /// The filings of a record, other than its wordings. There may be repeats.
+    pub fn of(record: &Record) -> Vec<Filing> {
+        let path = Path::of_file(&record.file_path);
+        let mut filings = Vec::new();
+        for site in &record.sites {
+            filings.extend(site.codes.iter().map(|code| Filing::name(code)));
+            let own_class = site.error_class.as_ref().filter(|_| site.standard_ancestor.is_some());
+            filings.extend(own_class.map(|class| Filing::name(place::last_segment(class))));
+            let function = Some(place::hash(place::function_of(site).unwrap_or_default()));
+            filings.push(Filing::Place { file: path.stem, function, folder: Some(path.folder()) });
+        }
+        filings
+    }
+
+    /// The spelling of each template of a record that text can match. There may be repeats.
+    pub fn spellings(record: &Record) -> impl Iterator<Item = String> {
+        let templates = record.sites.iter().flat_map(|site| &site.templates);
+        templates.filter(|template| template.has_text()).map(Wording::spell)
+    }
+}
+
+/// A record as one revision of a repo has it.
+pub struct Candidate {
+    pub record: Record,
+    pub repo: String,
+    pub revision: String,
+    pub(crate) path: Path,
+    pub(crate) forms: Vec<Form>,
+    wordings: OnceLock<Vec<Arc<Wording>>>,
+}
+
+/// One template of one site.
+#[derive(Clone, Copy)]
+pub(crate) struct Form {
+    pub(crate) site: usize,
+    pub(crate) template: usize,
+    pub(crate) wording: u64,
+}
+
+impl Candidate {
+    pub fn new(record: Record, repo: String, revision: String) -> Candidate {
+        let mut forms = Vec::new();
+        for (site, templates) in record.sites.iter().map(|site| &site.templates).enumerate() {
+            for (template, text) in templates.iter().enumerate().filter(|t| t.1.has_text()) {
+                forms.push(Form { site, template, wording: Wording::id_of(&Wording::spell(text)) });
+            }
+        }
+        let path = Path::of_file(&record.file_path);
+        Candidate { record, repo, revision, path, forms, wordings: OnceLock::new() }
+    }
+
+    pub(crate) fn template(&self, site: usize, template: usize) -> &Template {
+        &self.record.sites[site].templates[template]
+    }
+
+    pub(crate) fn wordings(&self) -> &[Arc<Wording>] {
+        self.wordings.get_or_init(|| {
+            let mut spellings: Vec<_> = Filing::spellings(&self.record).collect();
+            spellings.sort();
+            spellings.dedup();
+            spellings.into_iter().map(|spelling| Arc::new(Wording::new(spelling))).collect()
+        })
+    }
+}

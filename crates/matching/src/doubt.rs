@@ -1,0 +1,90 @@
+//! Whether the evidence singles the best record out.
+
+use throwsite_model::{Action, Role};
+
+use crate::evidence::{Class, Clues, Pointing, looks_like_code};
+use crate::hit::{Edge, Hit};
+use crate::rank::Suspect;
+use crate::{Candidate, Doubt, MatchType, Near};
+
+/// Records closer than this are level.
+const MARGIN: f32 = 2.0;
+/// The rarity that a whole message needs when nothing else speaks for it.
+const TELLING: f32 = 3.5;
+
+/// Whether another record fits the same text as well as the best does.
+pub(crate) fn is_level<E: AsRef<Candidate>>(best: &Suspect<E>, other: &Suspect<E>) -> bool {
+    if other.points <= best.points - MARGIN {
+        return false;
+    }
+    let (Some(ours), Some(theirs)) = (&best.hit, &other.hit) else { return true };
+    let borrows = best.site().role == Role::Origin && other.site().role != Role::Origin;
+    // A helper's general template does not tie with the one that a caller fills in.
+    let is_vaguer = ours.is_whole() && theirs.fit.matched < ours.fit.matched;
+    ours.fit.competes_with(&theirs.fit) && !borrows && !is_vaguer
+}
+
+/// Why the best record of a message is not certain, if it is not.
+pub(crate) fn doubt<E: AsRef<Candidate>>(
+    best: &Suspect<E>,
+    ties: usize,
+    clues: &Clues,
+    is_inner: bool,
+) -> Option<Doubt> {
+    let (site, evidence) = (best.site(), best.evidence);
+    let is_placed = evidence.pointing != Pointing::Elsewhere;
+    // A log call is followed by the frames of its cause, and a description by its thrower's.
+    let has_own_frames = site.action != Action::Logs && site.role != Role::Description;
+    if best.kind == MatchType::Fuzzy {
+        return Some(Doubt::Inexact);
+    }
+    if !is_inner && has_own_frames && !is_placed && !clues.places.is_empty() {
+        return Some(Doubt::OtherFrames);
+    }
+    if evidence.class == Class::Other && evidence.pointing != Pointing::AtFunction {
+        return Some(Doubt::OtherClass);
+    }
+    if ties > 0 || (best.is_in_crowd && !is_placed && !evidence.has_logger) {
+        return Some(Doubt::Tie);
+    }
+    match &best.hit {
+        Some(hit) => text_doubt(best, hit),
+        None if best.kind == MatchType::Frame => Some(Doubt::NoText),
+        None => {
+            let is_telling =
+                |code: &String| looks_like_code(code) && clues.codes.contains(&&**code);
+            (!site.codes.iter().any(is_telling)).then_some(Doubt::LittleText)
+        }
+    }
+}
+
+fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt> {
+    let evidence = best.evidence;
+    let is_own_class = evidence.class == Class::Same && best.site().standard_ancestor.is_some();
+    let support = [
+        (evidence.pointing == Pointing::AtFunction, 12.0),
+        (evidence.pointing == Pointing::AtFile, 4.0),
+        (evidence.has_logger, 4.0),
+        (evidence.has_code, 3.0),
+        (is_own_class, 2.5),
+    ];
+    let support: f32 = support.iter().filter(|clue| clue.0).map(|clue| clue.1).sum();
+    let for_edges = match hit.worst_edge() {
+        Edge::Flush => 0.0,
+        // The less of the message the literals are, the more other messages they would fit.
+        Edge::Hole => 3.0 * (1.0 - hit.coverage).powi(2),
+        Edge::Delimited => 1.5,
+        Edge::Prose => 3.0,
+        Edge::MidWord => 5.0,
+    };
+    let for_damage = match hit.fit.near {
+        None | Some(Near::Unfilled) => 0.0,
+        Some(Near::TailCut) => 5.0,
+        Some(Near::HeadCut) => 8.0,
+        // Another library may say nearly the same, so only a place can vouch for it.
+        Some(Near::Reworded) if support < 4.0 => return Some(Doubt::Inexact),
+        Some(Near::Reworded) => 10.0,
+    };
+    let doubt = if for_damage > 0.0 { Doubt::Inexact } else { Doubt::LittleText };
+    (hit.rarity() + support < TELLING + for_edges + for_damage).then_some(doubt)
+}

@@ -1,0 +1,214 @@
+//! What a pasted error says about a site apart from its text, in the points of `Hit`.
+//!
+//! For scale, a whole message of 16 bytes is worth 28 points and one of 60 bytes 41.
+
+use throwsite_model::{Action, Role, Site};
+use throwsite_paste::PastedError;
+
+use crate::place::{Place, function_of, last_segment};
+use crate::{Candidate, Standing};
+
+/// For a frame in the site's function, by the frame's depth. A check is often called from the
+/// second or third frame, so these fall slowly at first.
+const FUNCTION: [f32; 9] = [40.0, 37.0, 34.0, 31.0, 28.0, 25.0, 22.0, 19.0, 16.0];
+/// For a frame in another function of the site's file.
+const FILE: [f32; 5] = [23.0, 14.0, 10.0, 7.0, 4.0];
+/// The share of `FUNCTION` for a frame without a function's name.
+const ANONYMOUS: f32 = 0.8;
+const OWNER: f32 = 2.5;
+const EXACT_LINE: f32 = 2.5;
+const LOGGER: f32 = 8.0;
+const CODE: f32 = 8.0;
+const BORROWED_TEXT: f32 = -2.5;
+const OTHER_REVISION: f32 = -4.0;
+const NAMED_RELEASE: f32 = 3.0;
+
+/// Frames further out than this say nothing about the site.
+const DEEPEST: usize = 64;
+
+/// How a site's class stands to the pasted one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Same,
+    /// JavaScript prints the name of the nearest class that sets one.
+    Ancestor,
+    Unknown,
+    Other,
+}
+
+/// How closely the frames point at a site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pointing {
+    Elsewhere,
+    AtFile,
+    AtFunction,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Evidence {
+    pub(crate) points: f32,
+    pub(crate) class: Class,
+    pub(crate) pointing: Pointing,
+    pub(crate) has_code: bool,
+    pub(crate) has_logger: bool,
+}
+
+/// All that a pasted error says apart from its text.
+pub(crate) struct Clues<'a> {
+    pub(crate) class: Option<&'a str>,
+    pub(crate) codes: Vec<&'a str>,
+    pub(crate) places: Vec<Place<'a>>,
+    pub(crate) logger: Option<Place<'a>>,
+    /// For some frames, by depth, the lines of the functions that they may be in.
+    pub(crate) function_lines: Vec<(usize, (u32, u32))>,
+    echoed_source: &'a [String],
+}
+
+impl<'a> Clues<'a> {
+    pub(crate) fn new(error: &'a PastedError) -> Clues<'a> {
+        let frames = error.frames.iter().take(DEEPEST).enumerate();
+        let mut codes: Vec<_> = error.codes.iter().map(String::as_str).collect();
+        let words = error.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        codes.extend(words.filter(|word| looks_like_code(word)).take(4));
+        Clues {
+            class: error.class.as_deref().map(last_segment),
+            codes,
+            places: frames.filter_map(|(depth, frame)| Place::new(frame, depth)).collect(),
+            logger: error.logger.as_ref().and_then(|frame| Place::new(frame, 0)),
+            function_lines: Vec::new(),
+            echoed_source: &error.echoed_source,
+        }
+    }
+
+    /// A message inside another has the frames, but not the class, of its wrapper.
+    pub(crate) fn weigh(
+        &self,
+        (candidate, standing): (&Candidate, Standing),
+        site: &Site,
+        is_inner: bool,
+    ) -> Evidence {
+        let class = if is_inner { Class::Unknown } else { self.class_of(site) };
+        let frames = self.places.iter().filter_map(|place| self.frame(place, candidate, site));
+        let frame = frames.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let logger = self.logger.as_ref().map_or(0.0, |logger| logged(logger, candidate, site));
+        let has_code = site.codes.iter().any(|code| self.codes.contains(&code.as_str()));
+        let release = frame.and_then(|frame| frame.2.frame.release.as_ref());
+
+        let mut points = frame.map_or(0.0, |frame| frame.0) + logger + self.echo(site);
+        points += match class {
+            Class::Same => 5.0,
+            Class::Ancestor => 2.0,
+            Class::Unknown => 0.0,
+            Class::Other => -3.0,
+        };
+        points += if has_code { CODE } else { 0.0 };
+        points += if site.role == Role::Origin { 0.0 } else { BORROWED_TEXT };
+        points += match release {
+            Some((_, version)) if names_version(&candidate.revision, version) => NAMED_RELEASE,
+            _ if standing.is_current => 0.0,
+            _ => OTHER_REVISION,
+        };
+        let pointing = frame.map_or(Pointing::Elsewhere, |frame| frame.1);
+        Evidence { points, class, pointing, has_code, has_logger: logger > 0.0 }
+    }
+
+    pub(crate) fn class_of(&self, site: &Site) -> Class {
+        let Some(pasted) = self.class else { return Class::Unknown };
+        let is_pasted = |class: &String| last_segment(class) == pasted;
+        match &site.error_class {
+            Some(class) if is_pasted(class) => Class::Same,
+            _ if site.class_ancestors.iter().any(is_pasted) => Class::Ancestor,
+            // A description also serves the subclasses of its class.
+            _ if site.role == Role::Description => Class::Unknown,
+            None if site.action != Action::Logs => Class::Unknown,
+            _ => Class::Other,
+        }
+    }
+
+    fn frame<'p>(
+        &self,
+        place: &'p Place<'a>,
+        candidate: &Candidate,
+        site: &Site,
+    ) -> Option<(f32, Pointing, &'p Place<'a>)> {
+        let agreement = candidate.path.agreement(&place.path);
+        if agreement == 0.0 {
+            return None;
+        }
+        let at_depth = |table: &[f32]| table[place.depth.min(table.len() - 1)];
+        let is_sure_of_file = agreement >= 0.8;
+        let (points, pointing) = match place.function {
+            Some(_) if place.function == function_of(site) => {
+                let owner = site.owner.as_deref().map(last_segment);
+                let bonus = if owner.is_some() && owner == place.owner { OWNER } else { 0.0 };
+                (at_depth(&FUNCTION) + bonus, Pointing::AtFunction)
+            }
+            // Every project has a `utils.py` and an `index.js`.
+            _ if !is_sure_of_file => (at_depth(&FILE) / 3.0, Pointing::Elsewhere),
+            None => (at_depth(&FUNCTION) * ANONYMOUS, Pointing::AtFile),
+            Some(_) => (at_depth(&FILE), Pointing::AtFile),
+        };
+        Some((points * agreement + self.line_hint(place, site), pointing, place))
+    }
+
+    /// Lines drift between releases, so they only choose among sites that are otherwise level.
+    fn line_hint(&self, place: &Place, site: &Site) -> f32 {
+        let Some(line) = place.frame.line else { return 0.0 };
+        let drift = i64::from(line)
+            - i64::from(line.clamp(site.start_line, site.end_line.max(site.start_line)));
+        // The same drift should put the other frames of this file inside their functions.
+        let bears_out = |other: &&Place| {
+            let line = other.frame.line.map_or(0, i64::from) - drift;
+            let holds_it = |&(depth, (first, last)): &(usize, (u32, u32))| {
+                depth == other.depth && (i64::from(first)..=i64::from(last)).contains(&line)
+            };
+            other.depth != place.depth
+                && other.path.stem == place.path.stem
+                && self.function_lines.iter().any(holds_it)
+        };
+        let witnesses = self.places.iter().take(8).filter(bears_out).take(2).count();
+        let nearness = if drift == 0 { EXACT_LINE } else { 25.0 / (50.0 + drift.abs() as f32) };
+        nearness + 0.6 * witnesses as f32
+    }
+
+    fn echo(&self, site: &Site) -> f32 {
+        let is_echoed = |text: &str| self.echoed_source.iter().any(|line| line.contains(text));
+        if self.echoed_source.is_empty() {
+            return 0.0;
+        }
+        let (holes, literals) = (site.templates[0].holes(), site.templates[0].literals());
+        let echoed = holes.chain(literals).filter(|part| part.len() > 1 && is_echoed(part));
+        0.7 * echoed.take(4).count() as f32
+    }
+}
+
+/// A logger names the call that logged the message, which may only relay it.
+fn logged(logger: &Place, candidate: &Candidate, site: &Site) -> f32 {
+    let owner = site.owner.as_deref().map(last_segment);
+    let is_owner = owner.is_some() && owner == logger.owner;
+    if !is_owner && candidate.path.stem != logger.path.stem {
+        return 0.0;
+    }
+    let in_function = logger.function.is_some() && logger.function == function_of(site);
+    let distance = logger.frame.line.map(|line| match line {
+        _ if line < site.start_line => site.start_line - line,
+        _ => line.saturating_sub(site.end_line),
+    });
+    let nearness = distance.map_or(0.0, |d| if d == 0 { 6.0 } else { 25.0 / (50.0 + d as f32) });
+    let agreement = candidate.path.agreement(&logger.path);
+    LOGGER * agreement.max(0.7) + nearness + if in_function { 6.0 } else { 0.0 }
+}
+
+/// `E0308` and `ERR_NO_GLAZE` do. `ERROR` does not.
+pub(crate) fn looks_like_code(word: &str) -> bool {
+    word.len() >= 4
+        && word.starts_with(|c: char| c.is_ascii_uppercase())
+        && !word.contains(|c: char| c.is_ascii_lowercase())
+        && word.contains(|c: char| c == '_' || c.is_ascii_digit())
+}
+
+/// Whether a revision's name, such as `release-2.1`, is for this version.
+fn names_version(revision: &str, version: &str) -> bool {
+    let before = revision.strip_suffix(version.trim_start_matches('v'));
+    before.is_some_and(|before| !before.ends_with(|c: char| c.is_ascii_digit() || c == '.'))
+}

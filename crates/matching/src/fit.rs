@@ -1,0 +1,223 @@
+//! Whether and where a wording fits a text exactly, in time linear in the text.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::fold::Folded;
+use crate::wording::Literal;
+use crate::{Near, Wording};
+
+/// The part of a folded text that is searched.
+#[derive(Clone, Copy)]
+pub(crate) struct Window<'a> {
+    pub(crate) text: &'a Folded<'a>,
+    /// Where a template may start: in the header or class before the message.
+    pub(crate) start: usize,
+    pub(crate) message: usize,
+    pub(crate) end: usize,
+}
+
+impl<'a> Window<'a> {
+    pub(crate) fn narrowed(&self, range: &Range<usize>) -> Window<'a> {
+        Window { text: self.text, start: range.start, message: range.start, end: range.end }
+    }
+
+    pub(crate) fn message_len(&self) -> usize {
+        self.end - self.message
+    }
+}
+
+/// Where a wording stands in a folded text.
+#[derive(Clone, Debug)]
+pub(crate) struct Fit {
+    /// From the first matched byte of a literal to the last.
+    pub(crate) span: Range<usize>,
+    /// What lies before, between and after the literals, where a hole is there and was reached.
+    /// The outer two run to the ends of the message, prose and all.
+    pub(crate) holes: Vec<Option<Range<usize>>>,
+    /// The hole in which the text was cut.
+    pub(crate) cut_hole: Option<usize>,
+    /// How many bytes of the literals matched.
+    pub(crate) matched: usize,
+    /// What those bytes are worth, from 0 to 1, given how the rest differs.
+    pub(crate) fidelity: f32,
+    pub(crate) near: Option<Near>,
+}
+
+impl Fit {
+    /// Whether another fit lies wholly in one of this one's holes.
+    pub(crate) fn wraps(&self, inner: &Fit) -> bool {
+        self.holes.iter().flatten().any(|hole| contains(hole, &inner.span))
+    }
+
+    /// Whether two fits claim the same text for their literals.
+    pub(crate) fn competes_with(&self, other: &Fit) -> bool {
+        let overlap = self.span.start < other.span.end && other.span.start < self.span.end;
+        overlap && !self.wraps(other) && !other.wraps(self)
+    }
+}
+
+pub(crate) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// A literal this short is found inside any word, so the spaces around it are never waived.
+const SHORT_LITERAL: usize = 4;
+
+/// Finds the first exact fit.
+pub(crate) fn fit(wording: &Wording, window: Window) -> Option<Fit> {
+    let mut search = Search { wording, window, is_strict: true, starts: Vec::new() };
+    if wording.literals.is_empty() || !search.could_fit() {
+        return None;
+    }
+    let origins = [window.message, window.start];
+    let origins = &origins[..1 + usize::from(window.start < window.message)];
+    let mut found = |is_strict| {
+        search.is_strict = is_strict;
+        origins.iter().any(|&from| search.place_from(from))
+    };
+    if !found(true) && !found(false) {
+        return None;
+    }
+    search.tighten();
+    search.stretch();
+    search.finish()
+}
+
+struct Search<'a> {
+    wording: &'a Wording,
+    window: Window<'a>,
+    /// Whether literals must have the spaces and word boundaries that the template has.
+    is_strict: bool,
+    /// Where each literal starts.
+    starts: Vec<usize>,
+}
+
+impl Search<'_> {
+    /// Rejects most candidates in one pass, without allocating.
+    fn could_fit(&self) -> bool {
+        let text = &self.window.text.bytes[self.window.start..self.window.end];
+        let skip = |at: usize, literal: &Literal| {
+            literal.find(&text[at..]).map(|found| at + found + literal.folded.len())
+        };
+        self.wording.literals.iter().try_fold(0, skip).is_some()
+    }
+
+    /// Puts each literal at its earliest place, which finds a fit if there is one.
+    fn place_from(&mut self, mut at: usize) -> bool {
+        self.starts.clear();
+        for (index, literal) in self.wording.literals.iter().enumerate() {
+            loop {
+                let Some(found) = literal.find(&self.window.text.bytes[at..self.window.end]) else {
+                    return false;
+                };
+                at += found;
+                if self.suits(index, at) {
+                    break;
+                }
+                at += 1;
+            }
+            self.starts.push(at);
+            at += literal.folded.len();
+        }
+        true
+    }
+
+    fn suits(&self, index: usize, start: usize) -> bool {
+        let (literal, text) = (&self.wording.literals[index], self.window.text);
+        if !self.is_strict && literal.folded.len() >= SHORT_LITERAL {
+            return true;
+        }
+        let end = start + literal.folded.len();
+        let is_first = index == 0 && !self.wording.opens_with_hole;
+        let is_last = index + 1 == self.wording.literals.len() && !self.wording.ends_with_hole;
+        let edge = |at, is_outer, has_space: bool| match is_outer {
+            true => !text.splits_word(at),
+            false => !has_space || text.is_spaced(at),
+        };
+        (start == self.window.start || edge(start, is_first, literal.space_before))
+            && (end == self.window.end || edge(end, is_last, literal.space_after))
+    }
+
+    /// The last place for a literal within a range.
+    fn last_place(&self, index: usize, range: Range<usize>) -> Option<usize> {
+        let text = &self.window.text.bytes[range.clone()];
+        let places = memmem::rfind_iter(text, &self.wording.literals[index].folded);
+        places.map(|found| range.start + found).find(|&at| self.suits(index, at))
+    }
+
+    fn end_of(&self, index: usize) -> usize {
+        self.starts[index] + self.wording.literals[index].folded.len()
+    }
+
+    /// Starts as late as it can, so that prose which uses the first words stays out of the values.
+    fn tighten(&mut self) {
+        let (first, last) = (self.starts[0], self.starts.len() - 1);
+        let is_anchored = first <= self.window.message || self.wording.opens_with_hole;
+        let text = self.window.text;
+        if is_anchored && !text.spans_lines(&(first..self.end_of(last))) {
+            return;
+        }
+        let step_back = |end, index| self.last_place(index, first..end);
+        let latest = (0..last).rev().try_fold(self.starts[last], step_back).unwrap_or(first);
+        let opens_line = text.starts_line(latest) && !self.wording.opens_with_hole;
+        if latest > first && (!is_anchored || opens_line) {
+            self.place_from(latest);
+        }
+    }
+
+    /// Moves the last literal to the end of its line or of the message if it recurs there, as the
+    /// closing quote of `'it's'` does.
+    fn stretch(&mut self) {
+        let Window { text, message, end, .. } = self.window;
+        let last = self.starts.len() - 1;
+        let has_hole_before = last > 0 || self.wording.opens_with_hole;
+        let is_anchored = self.starts[0] <= message || self.wording.opens_with_hole;
+        let reached = self.end_of(last);
+        if self.wording.ends_with_hole || !has_hole_before || !is_anchored || reached == end {
+            return;
+        }
+        let literal = &self.wording.literals[last].folded;
+        let line_end = (reached..end).find(|&at| text.starts_line(at)).unwrap_or(end);
+        // A longer literal that recurs is more likely a repeat of the message.
+        let stops = [line_end, if literal.len() < SHORT_LITERAL { end } else { line_end }];
+        let Some(stop) = stops.into_iter().find(|&at| text.bytes[..at].ends_with(literal)) else {
+            return;
+        };
+        let first = &self.wording.literals[0];
+        let is_long = first.folded.len() >= SHORT_LITERAL;
+        if !(is_long && first.find(&text.bytes[reached..stop]).is_some()) {
+            self.starts[last] = stop - literal.len();
+        }
+    }
+
+    fn finish(self) -> Option<Fit> {
+        let (wording, window, last) = (self.wording, self.window, self.starts.len() - 1);
+        let span = self.starts[0]..self.end_of(last);
+        // Words that lie only in the header or the class say nothing about the message.
+        if span.end <= window.message && (span.start > window.start || !wording.ends_with_hole) {
+            return None;
+        }
+        let mut holes = Vec::with_capacity(last + 2);
+        let head = if span.start < window.message { window.start } else { window.message };
+        holes.push(wording.opens_with_hole.then_some(head..span.start));
+        holes.extend((0..last).map(|index| Some(self.end_of(index)..self.starts[index + 1])));
+        holes.push(wording.ends_with_hole.then_some(span.end..window.end));
+
+        let same_case = wording.literals.iter().zip(&self.starts).all(|(literal, &start)| {
+            (start..).zip(&literal.capitals).all(|(at, &was)| window.text.is_capital(at) == was)
+        });
+        let empty_holes = holes.iter().flatten().filter(|hole| hole.is_empty()).count();
+        let fidelity = [(same_case, 0.75), (self.is_strict, 0.8), (empty_holes == 0, 0.85)]
+            .map(|(holds, otherwise)| if holds { 1.0 } else { otherwise });
+        Some(Fit {
+            span,
+            holes,
+            cut_hole: None,
+            matched: wording.len,
+            fidelity: fidelity.iter().product(),
+            near: (!same_case).then_some(Near::Reworded),
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! From one pasted error to the records that may have raised it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use throwsite_paste::PastedError;
+
+use crate::chain::Chain;
+use crate::evidence::{Clues, Pointing};
+use crate::fit::{Window, fit};
+use crate::fold::Folded;
+use crate::hit::Hit;
+use crate::near::{likeliest_stretch, near_fit};
+use crate::place::last_segment;
+use crate::rank::{Ranker, Suspect, sort};
+use crate::{Doubt, Index, MatchType, Near, Value, Wording, keys, words};
+
+/// No more of one error's message is searched.
+const LONGEST_MESSAGE: usize = 64 << 10;
+/// How many wordings are aligned with a text that they do not fit exactly.
+const NEAR_TRIES: usize = 24;
+const SEARCH_TERMS: usize = 12;
+/// What sharing all words is worth: less than any fit of those words.
+const ALL_WORDS: f32 = 14.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Exact fits, frames and codes, for logs that a program wrote.
+    Exact,
+    /// Near matches and word search as well, for what a person pasted.
+    Thorough,
+}
+
+/// One message of an error: the whole of it, or one that it wraps.
+pub struct Link<E> {
+    /// 0 for the error's own message.
+    pub depth: u32,
+    /// The best first. Never empty.
+    pub findings: Vec<Finding<E>>,
+}
+
+pub struct Finding<E> {
+    pub entry: E,
+    pub kind: MatchType,
+    /// The likeliest of the record's sites, and which of its templates matched.
+    pub site: usize,
+    pub template: usize,
+    /// From 0 to 1.
+    pub score: f64,
+    /// For each time that the message occurs. Never empty.
+    pub values: Vec<Vec<Value>>,
+    pub near: Option<Near>,
+    pub doubt: Option<Doubt>,
+    pub ties: usize,
+}
+
+/// Finds the links of an error, outermost first, each with up to `limit` findings.
+pub fn resolve<I: Index>(
+    index: &mut I,
+    error: &PastedError,
+    effort: Effort,
+    limit: usize,
+) -> Result<Vec<Link<I::Entry>>, I::Error> {
+    let mut ranker = Ranker::new(index, Clues::new(error))?;
+    let line = if error.line.ends_with(&error.message) { &error.line } else { &error.message };
+    let header = &line[..line.len() - error.message.len()];
+    let mut best = (f32::MIN, Vec::new());
+    for reading in [line].into_iter().chain(&error.other_readings) {
+        let message = if reading.starts_with(header) { header.len() } else { 0 };
+        let start = reading.floor_char_boundary(message.saturating_sub(LONGEST_MESSAGE));
+        let end = reading.floor_char_boundary(message + LONGEST_MESSAGE);
+        let text = Folded::new(&reading[start..end]);
+        let message = text.position(message - start);
+        let window = Window { text: &text, start: 0, message, end: text.len() };
+
+        let (hits, suspects) = gather(&mut ranker, window, effort)?;
+        if let Some(points) = suspects.first().map(|s| s.points).filter(|&points| points > best.0) {
+            best = (points, Chain::new(&mut ranker, limit).follow(window, &hits, suspects)?);
+        }
+    }
+    Ok(best.1)
+}
+
+type Gathered<E> = (Vec<Rc<Hit>>, Vec<Suspect<E>>);
+
+/// Tries the cheap ways first, and goes on only while the message is not explained.
+fn gather<I: Index>(
+    ranker: &mut Ranker<I>,
+    window: Window,
+    effort: Effort,
+) -> Result<Gathered<I::Entry>, I::Error> {
+    let mut wordings = keyed(ranker.index, window)?;
+    wordings.extend(ranker.framed_wordings().cloned());
+    wordings.sort_unstable_by_key(|wording| wording.id);
+    wordings.dedup_by_key(|wording| wording.id);
+    let mut hits = exact_hits(&wordings, window);
+    let mut suspects = ranker.by_text(&hits, false)?;
+    sort(&mut suspects);
+
+    if effort == Effort::Thorough {
+        let best = suspects.first().and_then(|best| Some((best.hit.clone()?, best.evidence)));
+        let is_explained = best.as_ref().is_some_and(|(hit, evidence)| {
+            hit.is_whole() && (hit.coverage > 0.7 || evidence.pointing == Pointing::AtFunction)
+        });
+        let terms = words::terms(window.text.slice(&(window.message..window.end)));
+        let similar = if is_explained { Vec::new() } else { similar(ranker.index, &terms)? };
+        wordings.extend(similar.iter().cloned());
+        wordings.sort_unstable_by_key(|wording| wording.id);
+        wordings.dedup_by_key(|wording| wording.id);
+        wordings.retain(|wording| hits.iter().all(|hit| hit.wording.id != wording.id));
+
+        // Part of a wording is worth finding only if it is more than the whole of another.
+        let to_beat = best.filter(|best| best.0.is_whole()).map_or(0, |best| best.0.fit.matched);
+        let near = near_hits(&wordings, window, to_beat);
+        suspects.extend(ranker.by_text(&near, false)?);
+        hits.extend(near);
+
+        if !suspects.iter().any(|suspect| suspect.is_wanted) {
+            for wording in similar {
+                if let Some(likeness) = words::likeness(&terms, &wording.terms()) {
+                    suspects.extend(ranker.by_words(wording.id, ALL_WORDS * likeness)?);
+                }
+            }
+        }
+    }
+
+    let message = window.text.slice(&(window.message..window.end));
+    suspects.extend(ranker.by_frame(!message.is_empty())?);
+    suspects.extend(ranker.by_code()?);
+    if effort == Effort::Thorough && suspects.is_empty() && ranker.clues.places.is_empty() {
+        suspects = ranker.by_class(ranker.clues.class.unwrap_or(last_segment(message)))?;
+    }
+    sort(&mut suspects);
+    Ok((hits, suspects))
+}
+
+fn keyed<I: Index>(index: &mut I, window: Window) -> Result<Vec<Arc<Wording>>, I::Error> {
+    let mut wordings = Vec::new();
+    for key in keys::probe(index.filter(), &window.text.bytes, window.message) {
+        wordings.extend(index.wordings(key)?.iter().cloned());
+    }
+    Ok(wordings)
+}
+
+fn similar<I: Index>(
+    index: &mut I,
+    terms: &[(String, f32)],
+) -> Result<Vec<Arc<Wording>>, I::Error> {
+    let mut rarest: Vec<_> = terms.iter().collect();
+    rarest.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let rarest: Vec<_> = rarest.iter().take(SEARCH_TERMS).map(|term| term.0.as_str()).collect();
+    index.similar(&rarest)
+}
+
+pub(crate) fn exact_hits(wordings: &[Arc<Wording>], window: Window) -> Vec<Rc<Hit>> {
+    let hit = |wording: &Arc<Wording>| {
+        Some(Rc::new(Hit::new(wording.clone(), fit(wording, window)?, window)))
+    };
+    wordings.iter().filter_map(hit).collect()
+}
+
+pub(crate) fn near_hits(wordings: &[Arc<Wording>], window: Window, to_beat: usize) -> Vec<Rc<Hit>> {
+    let longer = wordings.iter().filter(|wording| wording.len > to_beat);
+    let mut tries: Vec<_> = longer.map(|w| (w, likeliest_stretch(w, window))).collect();
+    tries.retain(|(_, (_, shared))| *shared > to_beat.max(5));
+    tries.sort_by_key(|(wording, (_, shared))| (std::cmp::Reverse(*shared), wording.len));
+    let hit = |(wording, (stretch, _)): (&Arc<Wording>, _)| {
+        let fit = near_fit(wording, window, stretch).filter(|fit| fit.matched > to_beat)?;
+        Some(Rc::new(Hit::new(wording.clone(), fit, window)))
+    };
+    tries.into_iter().take(NEAR_TRIES).filter_map(hit).collect()
+}
