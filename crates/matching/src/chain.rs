@@ -144,7 +144,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
             };
             let is_twin = |hit: &&Rc<Hit>| best.hit.as_ref().is_some_and(|b| Rc::ptr_eq(b, hit));
             let own = other.hit.iter().filter(|hit| !is_twin(hit));
-            let own: Vec<_> = own.map(|hit| values::trimmed(hit, window)).collect();
+            let own: Vec<_> = own.map(|hit| values::trimmed(hit.fit.clone(), window)).collect();
             let fits = if other.hit.iter().any(|hit| is_twin(&hit)) { fits } else { &own };
             findings.push(finding(other, fits, window, Some(doubt), ties));
         }
@@ -181,23 +181,25 @@ fn extent(fit: &Fit) -> Range<usize> {
 
 /// The hit's fit and each repeat of it, with their values trimmed.
 fn occurrences(hit: &Hit, mut window: Window) -> Vec<Fit> {
-    let mut fits = vec![values::trimmed(hit, window)];
     let (wording, text) = (&hit.wording, window.text);
-    while let Some(last) = fits.last_mut().filter(|last| last.near.is_none() && hit.is_link()) {
+    let mut fits = Vec::new();
+    let mut current = hit.fit.clone();
+    while current.near.is_none() && current.span.end < window.end && hit.is_link() {
         // A value that ends a message runs at least to the end of its line.
-        let mut from = last.span.end;
+        let mut from = current.span.end;
         if wording.ends_with_hole {
             from = (from + 1..window.end).find(|&at| text.starts_line(at)).unwrap_or(window.end);
         }
-        window = window.narrowed(&(from..window.end));
-        let Some(next) = fit(wording, window) else { break };
-        let next = values::trimmed(&Hit::new(wording.clone(), next, window), window);
-        if let Some(Some(hole)) = last.holes.last_mut() {
-            let line = (from..=extent(&next).start).rfind(|&at| text.starts_line(at));
-            hole.end = hole.end.min(line.unwrap_or(from));
+        let rest = window.narrowed(&(from..window.end));
+        let Some(next) = fit(wording, rest) else { break };
+        let end = (from..=next.span.start).rfind(|&at| text.starts_line(at)).unwrap_or(from);
+        if let Some(Some(hole)) = current.holes.last_mut() {
+            hole.end = end;
         }
-        fits.push(next);
+        fits.push(values::trimmed(current, Window { end, ..window }));
+        (current, window) = (next, rest);
     }
+    fits.push(values::trimmed(current, window));
     fits
 }
 

@@ -118,6 +118,8 @@ impl<'a> Clues<'a> {
         match &site.error_class {
             Some(class) if is_pasted(class) => Class::Same,
             _ if site.class_ancestors.iter().any(is_pasted) => Class::Ancestor,
+            // Many programs print this before any message.
+            _ if matches!(pasted, "Error" | "Exception") => Class::Unknown,
             // A description also serves the subclasses of its class.
             _ if site.role == Role::Description => Class::Unknown,
             None if site.action != Action::Logs => Class::Unknown,

@@ -221,3 +221,39 @@ impl Search<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use throwsite_model::Template;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 4000,
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_wording_fits_where_its_regex_does_and_its_holes_are_the_rest(
+            literals in prop::collection::vec("[ab]{4,5}", 1..4),
+            text in "[ab]{0,60}",
+        ) {
+            let template = Template::parse(&literals.join("{x}"));
+            let text = Folded::new(&text);
+            let window = Window { text: &text, start: 0, message: 0, end: text.len() };
+            let found = fit(&Wording::new(Wording::spell(&template)), window);
+            let regex = regex::Regex::new(&literals.join(".*")).unwrap();
+            prop_assert_eq!(found.is_some(), regex.is_match(text.original));
+            if let Some(found) = found {
+                let holes = found.holes[1..].iter().map(|h| h.as_ref().map_or("", |h| text.slice(h)));
+                let printed: String = literals.iter().zip(holes).flat_map(|(l, h)| [l, h]).collect();
+                prop_assert_eq!(printed, text.slice(&found.span));
+            }
+        }
+    }
+}

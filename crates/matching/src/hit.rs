@@ -94,7 +94,7 @@ impl Hit {
     }
 }
 
-fn head_of(fit: &Fit, window: Window) -> Edge {
+pub(crate) fn head_of(fit: &Fit, window: Window) -> Edge {
     let (text, at) = (window.text, fit.span.start);
     if fit.holes.iter().flatten().any(|hole| hole.end == at && hole.start < at) {
         return Edge::Hole;
@@ -111,7 +111,7 @@ fn head_of(fit: &Fit, window: Window) -> Edge {
     edge_beside(text.bytes[at - 1], text.starts_line(at))
 }
 
-fn tail_of(fit: &Fit, window: Window) -> Edge {
+pub(crate) fn tail_of(fit: &Fit, window: Window) -> Edge {
     let (text, at) = (window.text, fit.span.end);
     if fit.holes.iter().flatten().any(|hole| hole.start == at && at < hole.end) {
         return Edge::Hole;

@@ -7,24 +7,24 @@ use throwsite_model::{Part, Template};
 use crate::Value;
 use crate::fit::{Fit, Window};
 use crate::fold::Folded;
-use crate::hit::{Edge, Hit};
+use crate::hit::{Edge, head_of, tail_of};
 
-/// The hit's fit, with its outer holes cut down to what can be a value.
-pub(crate) fn trimmed(hit: &Hit, window: Window) -> Fit {
-    let mut fit = hit.fit.clone();
+/// The fit, with its outer holes cut down to what can be a value.
+pub(crate) fn trimmed(mut fit: Fit, window: Window) -> Fit {
+    let (head, tail) = (head_of(&fit, window), tail_of(&fit, window));
     let (text, last) = (window.text, fit.holes.len() - 1);
     let quote = enclosing_quote(&fit, window);
     if let Some(hole) = &mut fit.holes[0] {
         hole.start = match &quote {
             Some(quote) => quote.start,
-            None if hit.tail == Edge::Prose => word_before(text, hole),
+            None if tail == Edge::Prose => word_before(text, hole),
             None => clause_before(text, hole),
         };
     }
     if let Some(hole) = &mut fit.holes[last] {
         hole.end = match &quote {
             Some(quote) => quote.end,
-            None if hit.head == Edge::Prose => word_after(text, hole),
+            None if head == Edge::Prose => word_after(text, hole),
             None => paragraph_after(text, hole),
         };
     }

@@ -127,3 +127,35 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_value_is_a_piece_of_the_text_however_it_is_jumbled(
+        templates in vec(template(), 1..30),
+        pastes in vec((jumble(), jumble()), 20),
+    ) {
+        let catalog = crate::fixture::catalog(&sites(&templates));
+        let mut searcher = Searcher::new(&catalog);
+        for (header, message) in pastes {
+            let error = PastedError { line: header + &message, message, ..Default::default() };
+            let errors = std::slice::from_ref(&error);
+            for found in searcher.matches(errors, &Query::new(""), Effort::Thorough).unwrap() {
+                for value in found.values.iter().chain(found.repeats.iter().flatten()) {
+                    prop_assert!(error.line.contains(&value.value), "{value:?} in {error:?}");
+                }
+            }
+        }
+    }
+}
+
+fn jumble() -> impl Strategy<Value = String> {
+    let marks = ["…", "...", "\n", "\n\n", "\"", "“", "（", "\u{200b}", "é", "war", "Shut"];
+    vec(select([&WORDS[..], &marks].concat()), 0..14).prop_map(|words| words.concat())
+}

@@ -2,3 +2,5 @@
 
 mod brute_force;
 mod fixture;
+mod ranking;
+mod shapes;

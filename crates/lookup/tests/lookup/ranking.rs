@@ -1,0 +1,210 @@
+//! Which record leads, and whether it is confident.
+
+use throwsite_catalog::Catalog;
+use throwsite_lookup::{Doubt, MatchType, Query, Searcher, lookup};
+use throwsite_matching::CROWD;
+use throwsite_model::{Action, Role, Template};
+
+use crate::fixture::{catalog, check, matches, site, store, summary, with};
+
+const FRAYED: &str = "selvage frayed beyond repair";
+
+#[test]
+fn twins_tie_until_a_frame_a_class_or_a_logger_chooses() {
+    let catalog = catalog(&[
+        site("org/loom/Beam.java:10 turn Snag", FRAYED),
+        site("org/loom/Reed.java:20 beat Snag", FRAYED),
+        site("org/loom/Reed.java:40 sley Snag", FRAYED),
+        site("org/loom/Warp.java:30 wind Tangle", FRAYED),
+    ]);
+    assert_eq!(matches(&catalog, FRAYED).iter().filter(|found| found.ties == 2).count(), 3);
+    check(
+        &catalog,
+        &[
+            (FRAYED, "Beam.java:10 ?Tie"),
+            (&format!("org.loom.Tangle: {FRAYED}"), "Warp.java:30"),
+            (
+                &format!("org.loom.Snag: {FRAYED}\n\tat org.loom.Reed.sley(Reed.java:20)"),
+                "Reed.java:40",
+            ),
+            (
+                &format!("org.loom.Snag: {FRAYED}\n\tat org.loom.Reed.lambda$beat$0(Reed.java:9)"),
+                "Reed.java:20",
+            ),
+            (&format!("2029-05-06 07:08:09 WARN [main] o.l.Warp - {FRAYED}"), "Warp.java:30"),
+            (&format!("java.io.IOException: {FRAYED}"), "Beam.java:10 ?OtherClass"),
+        ],
+    );
+}
+
+#[test]
+fn a_frame_or_a_repo_finds_its_twin_in_a_crowd() {
+    let twin = |at| site(&format!("org/loom/Part{at:04}.java:5 fit Snag"), FRAYED);
+    let mut catalog = catalog(&(0..CROWD + 50).map(twin).collect::<Vec<_>>());
+    store(&mut catalog, "zz/last", "1", &[site("net/rope/Winch.java:8 haul Snag", FRAYED)]);
+    let trace = format!("net.rope.Snag: {FRAYED}\n\tat net.rope.Winch.haul(Winch.java:99)");
+    check(&catalog, &[(&trace, "Winch.java:8")]);
+    let query = Query { repo: Some("zz/last"), ..Query::new(FRAYED) };
+    assert_eq!(summary(&lookup(&catalog, &query).unwrap().matches[0]), "Winch.java:8 ?Tie");
+}
+
+#[test]
+fn a_filled_in_template_beats_its_helper_only_where_it_explains_the_message() {
+    let catalog = catalog(&[
+        site("org/loom/Checks.java:7 even Snag", "{name} has an odd number of ends"),
+        site("org/loom/Warp.java:30 wind Snag", "warp has an odd number of ends"),
+    ]);
+    let below_helper = "org.loom.Snag: warp has an odd number of ends\n\
+        \tat org.other.Verify.that(Verify.java:3)\n\tat org.loom.Warp.wind(Warp.java:77)";
+    check(
+        &catalog,
+        &[
+            ("warp has an odd number of ends", "Warp.java:30"),
+            ("timewarp has an odd number of ends", "Checks.java:7 name=timewarp"),
+            ("the back warp has an odd number of ends", "Checks.java:7 name=the back warp"),
+            (below_helper, "Warp.java:30"),
+        ],
+    );
+}
+
+#[test]
+fn neither_a_relay_nor_a_records_other_form_makes_a_tie() {
+    let decorated = Template::parse(&format!("abort: {FRAYED}"));
+    let catalog = catalog(&[
+        with(site("a/relay.py:3 pass_on", FRAYED), |site| site.role = Role::Relay),
+        with(site("b/origin.py:9 make", FRAYED), |site| site.templates.push(decorated)),
+    ]);
+    let trace = format!(
+        "Traceback (most recent call last):\n  File \"/env/a/relay.py\", line 5, in pass_on\n\
+         ValueError: {FRAYED}"
+    );
+    let aborted = format!("abort: {FRAYED}");
+    check(&catalog, &[(FRAYED, "origin.py:9"), (&aborted, "origin.py:9"), (&trace, "relay.py:3")]);
+}
+
+#[test]
+fn a_site_without_text_beats_a_coincidence_elsewhere() {
+    let catalog = catalog(&[
+        site("org/loom/Reed.java:20 beat Snag", "{problem}"),
+        with(site("org/loom/Reed.java:19 beat", "{note}"), |site| site.action = Action::Logs),
+        site("org/loom/Warp.java:30 wind Snag", "tension too slack"),
+    ]);
+    let found =
+        matches(&catalog, "org.loom.Snag: tension too slack\n\tat org.loom.Reed.beat(Reed.java:9)");
+    let found: Vec<_> =
+        found.iter().map(|m| (m.line_number, m.match_type, m.url.is_some())).collect();
+    assert_eq!(found, [(20, MatchType::Frame, false), (30, MatchType::Pattern, true)]);
+}
+
+#[test]
+fn common_words_are_not_confident() {
+    let catalog = catalog(&[site("a.py:1", "{name} must not be null"), site("a.py:2", "EOF")]);
+    check(
+        &catalog,
+        &[
+            ("reed must not be null", "a.py:1 name=reed ?LittleText"),
+            ("EOF", "a.py:2 ?LittleText"),
+            ("nothing of the kind, or thereof", ""),
+        ],
+    );
+}
+
+#[test]
+fn holes_may_be_empty_or_adjacent() {
+    let catalog =
+        catalog(&[site("a.py:1", "cannot ply {count} {fibre}{suffix} onto cone '{cone}'")]);
+    check(
+        &catalog,
+        &[
+            (
+                "cannot ply 2 raw silks onto cone 'Jo's'",
+                "a.py:1 count=2 fibre + suffix=raw silks cone=Jo's",
+            ),
+            ("cannot ply 2 wool onto cone ''", "a.py:1 count=2 fibre + suffix=wool cone="),
+        ],
+    );
+}
+
+#[test]
+fn a_code_finds_its_records() {
+    let coded = |place, text, code: &str| with(site(place, text), |s| s.codes.push(code.into()));
+    let catalog = catalog(&[
+        coded("a.js:1", "no shuttle", "LOOM_NO_SHUTTLE"),
+        coded("a.js:2", "too tight", "L0042"),
+        coded("a.js:3", "too loose", "L0042"),
+    ]);
+    assert_eq!(matches(&catalog, "LOOM_NO_SHUTTLE")[0].match_type, MatchType::ExactCode);
+    check(
+        &catalog,
+        &[("what is LOOM_NO_SHUTTLE?", "a.js:1"), ("L0042", "a.js:2 ?Tie"), ("ERROR", "")],
+    );
+}
+
+#[test]
+fn shared_words_are_a_fuzzy_match() {
+    let catalog = catalog(&[site("a.py:1", FRAYED), site("a.py:2", "treadle {n} is stuck")]);
+    let found = matches(&catalog, "repairing selvages");
+    let found: Vec<_> = found.iter().map(|m| (m.line_number, m.match_type, m.doubt)).collect();
+    assert_eq!(found, [(1, MatchType::Fuzzy, Some(Doubt::Inexact))]);
+}
+
+#[test]
+fn a_repo_filters_without_raising_confidence() {
+    let mut catalog = catalog(&[site("a.py:1", FRAYED)]);
+    store(&mut catalog, "other/mill", "1", &[site("b.py:2", "selvage frayed {how}")]);
+    let answer = lookup(&catalog, &Query { repo: Some("other/mill"), ..Query::new(FRAYED) });
+    let found: Vec<_> = answer.unwrap().matches.iter().map(summary).collect();
+    assert_eq!(found, ["b.py:2 how=beyond repair ?Outranked"]);
+}
+
+#[test]
+fn a_record_answers_once_from_the_revision_asked_for_or_named_or_default() {
+    let mut catalog = Catalog::in_memory().unwrap();
+    for (revision, line) in [("1.0", 10), ("3.0", 30), ("2.0", 20)] {
+        let place = format!("org/loom/Reed.java:{line} beat Snag");
+        store(&mut catalog, "mill/loom", revision, &[site(&place, FRAYED)]);
+    }
+    let trace = format!(
+        "org.loom.Snag: {FRAYED}\n\tat org.loom.Reed.beat(Reed.java:30) ~[loom-2.0.jar:2.0]"
+    );
+    for (text, rev, revision) in
+        [(FRAYED, None, "3.0"), (&trace, None, "2.0"), (&trace, Some("1.0"), "1.0")]
+    {
+        let found = lookup(&catalog, &Query { rev, ..Query::new(text) }).unwrap().matches;
+        assert_eq!(
+            (found.len(), found[0].revision.as_str(), found[0].confident),
+            (1, revision, true)
+        );
+        assert_eq!(found[0].revisions, ["3.0", "2.0", "1.0"]);
+    }
+}
+
+#[test]
+fn a_searcher_sees_what_another_connection_has_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Catalog::open(&folder.path().join("catalog.db")).unwrap();
+    let (reader, mut writer) = (open(), open());
+    let mut searcher = Searcher::new(&reader);
+    let mut count = || searcher.lookup(&Query::new(FRAYED)).unwrap().matches.len();
+    assert_eq!(count(), 0);
+    store(&mut writer, "mill/loom", "1", &[site("a.py:1", FRAYED)]);
+    assert_eq!(count(), 1);
+    writer.remove("mill/loom").unwrap();
+    assert_eq!(count(), 0);
+}
+
+#[test]
+fn the_filter_grows_without_losing_keys() {
+    let mut catalog = catalog(&[site("a.py:1", FRAYED)]);
+    let text = |n: u32| format!("pick {n} of the twill went astray at {}", n * 7919);
+    let many: Vec<_> = (0..9000).map(|n| site(&format!("m{}.py:{n}", n / 50), &text(n))).collect();
+    let room = catalog.filter().unwrap().room();
+    store(&mut catalog, "big/mill", "1", &many);
+    assert!(catalog.filter().unwrap().room() > room);
+    let mut searcher = Searcher::new(&catalog);
+    for (text, line) in [(FRAYED.to_owned(), 1), (text(8123), 8123)] {
+        let (errors, query) = (throwsite_paste::read(&text), Query::new(""));
+        let found = searcher.matches(&errors, &query, throwsite_lookup::Effort::Exact).unwrap();
+        assert_eq!(found[0].line_number, line);
+    }
+}
