@@ -9,7 +9,9 @@ use throwsite_model::{Record, slug};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use crate::version::Version;
-use crate::{Blob, Catalog, RecordKey, Result, RevisionInfo, Units, Window, alias, index, units};
+use crate::{
+    Blob, Catalog, RecordKey, Result, Revision, RevisionInfo, Units, Window, alias, index, units,
+};
 
 /// All that one scan found.
 #[derive(Default)]
@@ -91,6 +93,20 @@ impl Catalog {
         rank_revisions(&tx, repo)?;
         tx.commit()?;
         Ok(changes)
+    }
+
+    /// Counts an unchanged revision as the last scanned, where that makes it the default.
+    pub fn mark_scanned(&mut self, revision: &Revision) -> Result<()> {
+        let default = self.revision(&revision.info.repo, None)?;
+        if revision.is_default || default.is_some_and(|d| Version::parse(&d.info.name).is_some()) {
+            return Ok(());
+        }
+        let (tx, now) = self.begin_write()?;
+        let mark = "UPDATE revisions SET analyzed_at = ? WHERE key = ? RETURNING repo";
+        if let Some(repo) = tx.query_row(mark, [now, revision.key], |row| row.get(0)).optional()? {
+            rank_revisions(&tx, repo)?;
+        }
+        Ok(tx.commit()?)
     }
 
     /// Removes a repo with all its revisions, and says whether it was there.

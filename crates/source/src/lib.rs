@@ -1,1 +1,26 @@
 //! Turns a target into the files worth reading.
+
+mod config;
+mod conventions;
+mod error;
+mod git;
+mod listing;
+mod name;
+mod remote;
+mod skip;
+mod target;
+mod tree;
+
+pub use error::{Error, Result};
+pub use name::repo_name;
+pub use remote::without_credentials;
+pub use skip::{Reason, Skipped};
+pub use target::Source;
+pub use tree::{SourceFile, Tree};
+
+/// Bytes as text: UTF-8, or UTF-16 after its byte-order mark, with U+FFFD for each stray byte and
+/// with Unix line ends.
+pub fn decode(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() }
+}

@@ -1,0 +1,96 @@
+//! `throwsite.toml`, and other lists of path patterns.
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+pub(crate) const FILE_NAME: &str = "throwsite.toml";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config<H> {
+    #[serde(default)]
+    include: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
+    #[serde(default = "Vec::new")]
+    helpers: Vec<H>,
+}
+
+/// The paths that a repo asks to have scanned or left out, whatever the conventions say.
+pub(crate) struct Choices {
+    include: Gitignore,
+    exclude: Gitignore,
+    /// What each pattern of `include` has before its first wildcard.
+    stems: Vec<String>,
+}
+
+pub(crate) fn parse<H: DeserializeOwned>(text: &str) -> Result<(Choices, Vec<H>)> {
+    let config: Config<H> = toml::from_str(text)
+        .map_err(|error| Error::Config(error.to_string().trim_end().to_owned()))?;
+    let patterns = |lines: &[String]| {
+        let mut builder = GitignoreBuilder::new(".");
+        builder.allow_unclosed_class(false);
+        for line in lines {
+            builder.add_line(None, &anchored(line))?;
+        }
+        builder.build()
+    };
+    let patterns = |lines| patterns(lines).map_err(|error| Error::Config(error.to_string()));
+    let stem = |pattern: &String| {
+        let pattern = anchored(pattern);
+        pattern.trim_start_matches('/').split(['*', '?', '[', '{']).next().map(str::to_owned)
+    };
+    let stems = config.include.iter().filter_map(stem).filter(|stem| !stem.is_empty()).collect();
+    let (include, exclude) = (patterns(&config.include)?, patterns(&config.exclude)?);
+    Ok((Choices { include, exclude, stems }, config.helpers))
+}
+
+/// People write `./src` for what an ignore file spells `/src`.
+fn anchored(pattern: &str) -> String {
+    pattern.strip_prefix("./").map_or_else(|| pattern.to_owned(), |rest| format!("/{rest}"))
+}
+
+impl Choices {
+    pub(crate) fn includes(&self, path: &str) -> bool {
+        self.include.matched_path_or_any_parents(path, false).is_ignore()
+    }
+
+    pub(crate) fn excludes(&self, path: &str) -> bool {
+        self.exclude.matched_path_or_any_parents(path, false).is_ignore()
+    }
+
+    /// Whether `include` names a path in this folder, which ends with `/`, or a folder around it.
+    pub(crate) fn reaches_into(&self, folder: &str) -> bool {
+        self.stems.iter().any(|stem| stem.starts_with(folder) || folder.starts_with(stem))
+    }
+}
+
+/// The patterns of one ignore file.
+pub(crate) struct IgnoreFile {
+    folder: String,
+    patterns: Gitignore,
+}
+
+impl IgnoreFile {
+    pub(crate) fn new(folder: &str, text: &str) -> IgnoreFile {
+        let mut builder = GitignoreBuilder::new(".");
+        for line in text.lines() {
+            // As in git, a malformed pattern matches nothing.
+            let _ = builder.add_line(None, line);
+        }
+        let patterns = builder.build().unwrap_or_else(|_| Gitignore::empty());
+        IgnoreFile { folder: folder.to_owned(), patterns }
+    }
+
+    /// Whether these files, outermost first, ignore the path. The innermost that speaks wins.
+    pub(crate) fn ignore(files: &[IgnoreFile], path: &str, is_folder: bool) -> bool {
+        let verdict = files.iter().rev().find_map(|file| {
+            let found = file.patterns.matched(path.strip_prefix(&file.folder)?, is_folder);
+            (!found.is_none()).then(|| found.is_ignore())
+        });
+        verdict.unwrap_or(false)
+    }
+}

@@ -1,0 +1,33 @@
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a target cannot be read. The caller adds which target it was.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no such folder or file; a target is a path, a git URL, or OWNER/NAME on GitHub")]
+    NoSuchTarget,
+    #[error("{0:?} is not a repo name; write OWNER/NAME, with letters, digits and ._@~+-")]
+    BadName(String),
+    #[error("{0:?} cannot name a revision; give a tag, a branch, a commit or a version")]
+    BadRevision(String),
+    #[error("it has no tag, branch or commit called {0}")]
+    NoSuchRevision(String),
+    #[error("the git program could not be started ({0}); install git, or scan a folder")]
+    NoGit(io::Error),
+    #[error("git failed: {0}")]
+    Git(String),
+    #[error("it is not a folder here, and git could not fetch {url}: {cause}")]
+    NotOnGitHub { url: String, cause: String },
+    #[error("throwsite.toml: {0}")]
+    Config(String),
+    #[error("cannot read {}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Error {
+        |cause| Error::Io { path: path.into(), cause }
+    }
+}

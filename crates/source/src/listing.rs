@@ -1,0 +1,191 @@
+//! Lists and loads the files of a folder or a commit, without following a link.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::config::{Choices, IgnoreFile};
+use crate::git::{Git, Kind, Objects};
+use crate::{Error, Reason, Result, Skipped, conventions, decode};
+
+/// Larger files are skipped. The largest hand-written sources and amalgamations are half of this.
+pub(crate) const MAX_FILE_BYTES: u64 = 20 << 20;
+
+/// Where a tree's files are.
+pub(crate) enum Store<'a> {
+    /// `tracked` is what git has committed there.
+    Folder {
+        root: &'a Path,
+        tracked: &'a Objects,
+    },
+    Commit {
+        git: &'a Git,
+        objects: &'a Objects,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// Every file's path, and why it is left out unless the repo asks for it.
+    pub(crate) files: Vec<(String, Option<Reason>)>,
+    /// Links, and folders that were not entered.
+    pub(crate) skipped: Vec<Skipped>,
+}
+
+impl Store<'_> {
+    pub(crate) fn list(&self, choices: &Choices) -> Result<Listing> {
+        let mut listing = Listing::default();
+        match *self {
+            Store::Folder { root, tracked } => {
+                let mut walk = Walk { root, tracked, choices, ignores: Vec::new(), listing };
+                walk.enter("", None).map_err(Error::io(root))?;
+                listing = walk.listing;
+            }
+            Store::Commit { objects, .. } => {
+                for (path, object) in objects {
+                    let skip = |path, reason| Skipped::new(path, reason);
+                    match object.kind {
+                        Kind::File => listing.files.push((path.clone(), None)),
+                        Kind::Link => listing.skipped.push(skip(path.clone(), Reason::Link)),
+                        Kind::Submodule => {
+                            listing.skipped.push(skip(format!("{path}/"), Reason::Submodule));
+                        }
+                    }
+                }
+            }
+        }
+        listing.files.sort_unstable();
+        Ok(listing)
+    }
+
+    /// Whether there is a plain file of this name at the root.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        match self {
+            Store::Folder { root, .. } => is_plain_file(&root.join(name)),
+            Store::Commit { objects, .. } => {
+                objects.get(name).is_some_and(|o| o.kind == Kind::File)
+            }
+        }
+    }
+
+    /// Hands each listed file's bytes to `then`, on all cores. Past the size limit, they are cut.
+    pub(crate) fn load<T: Send>(
+        &self,
+        paths: &[&str],
+        then: impl Fn(&str, io::Result<Vec<u8>>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        Ok(match self {
+            _ if paths.is_empty() => Vec::new(),
+            Store::Folder { root, .. } => {
+                paths.par_iter().map(|path| then(path, read_file(&root.join(path)))).collect()
+            }
+            Store::Commit { git, objects } => {
+                let ids: Vec<_> = paths.iter().map(|path| objects[*path].id.as_str()).collect();
+                let contents = git.contents(&ids, MAX_FILE_BYTES + 1)?;
+                paths.par_iter().zip(contents).map(|(path, bytes)| then(path, bytes)).collect()
+            }
+        })
+    }
+
+    /// Whether the commit has this very file, line ends aside.
+    pub(crate) fn is_committed(&self, path: &str, bytes: &[u8], text: &str) -> bool {
+        match self {
+            Store::Folder { tracked, .. } => tracked.get(path).is_some_and(|object| {
+                object.has_content(bytes) || object.has_content(text.as_bytes())
+            }),
+            Store::Commit { .. } => true,
+        }
+    }
+
+    /// The paths that the commit has.
+    pub(crate) fn committed_paths(&self) -> impl Iterator<Item = &str> {
+        let (Store::Folder { tracked: objects, .. } | Store::Commit { objects, .. }) = self;
+        objects.iter().filter(|(_, object)| object.kind == Kind::File).map(|(path, _)| &path[..])
+    }
+}
+
+fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|about| about.is_file())
+}
+
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize + 1);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Walks a folder as git would: `.gitignore` files in it count, but never against a tracked file.
+struct Walk<'a> {
+    root: &'a Path,
+    tracked: &'a Objects,
+    choices: &'a Choices,
+    ignores: Vec<IgnoreFile>,
+    listing: Listing,
+}
+
+impl Walk<'_> {
+    fn enter(&mut self, folder: &str, inherited: Option<Reason>) -> io::Result<()> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(self.root.join(folder))? {
+            let entry = entry?;
+            match entry.file_name().into_string() {
+                Ok(name) => entries.push((name, entry.file_type()?)),
+                Err(name) => {
+                    let path = format!("{folder}{}", name.display());
+                    let skipped = Skipped::new(path, Reason::Unreadable);
+                    self.listing.skipped.push(skipped.because("its name is not UTF-8"));
+                }
+            }
+        }
+        let depth = self.ignores.len();
+        if entries.iter().any(|(name, kind)| name == ".gitignore" && kind.is_file())
+            && let Ok(bytes) = read_file(&self.root.join(folder).join(".gitignore"))
+        {
+            self.ignores.push(IgnoreFile::new(folder, &decode(&bytes)));
+        }
+        for (name, kind) in entries {
+            let path = format!("{folder}{name}");
+            if kind.is_symlink() {
+                self.listing.skipped.push(Skipped::new(path, Reason::Link));
+            } else if kind.is_file() {
+                let is_tracked = self.tracked.contains_key(&path);
+                let reason = if is_tracked { None } else { self.ignored(&path, false, inherited) };
+                self.listing.files.push((path, reason));
+            } else if kind.is_dir() && name != ".git" {
+                self.visit_folder(&path, &name, inherited);
+            }
+        }
+        self.ignores.truncate(depth);
+        Ok(())
+    }
+
+    fn visit_folder(&mut self, path: &str, name: &str, inherited: Option<Reason>) {
+        let folder = format!("{path}/");
+        let by_name = conventions::by_folder_name(name);
+        let reason = by_name.or_else(|| self.ignored(path, true, inherited));
+        let has_tracked = || {
+            let next = self.tracked.range(folder.clone()..).next();
+            by_name.is_none() && next.is_some_and(|(path, _)| path.starts_with(&folder))
+        };
+        match reason {
+            Some(reason) if !has_tracked() && !self.choices.reaches_into(&folder) => {
+                self.listing.skipped.push(Skipped::new(folder, reason));
+            }
+            _ => {
+                if let Err(error) = self.enter(&folder, reason) {
+                    let skipped = Skipped::new(folder, Reason::Unreadable);
+                    self.listing.skipped.push(skipped.because(error));
+                }
+            }
+        }
+    }
+
+    fn ignored(&self, path: &str, is_folder: bool, inherited: Option<Reason>) -> Option<Reason> {
+        inherited.or_else(|| {
+            IgnoreFile::ignore(&self.ignores, path, is_folder).then_some(Reason::Ignored)
+        })
+    }
+}

@@ -1,0 +1,67 @@
+use serde::Serialize;
+
+/// A file, or a whole folder, that a scan left out.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Skipped {
+    /// A folder's path ends with `/`.
+    pub path: String,
+    pub reason: Reason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+impl Skipped {
+    pub fn new(path: impl Into<String>, reason: Reason) -> Skipped {
+        Skipped { path: path.into(), reason, detail: None }
+    }
+
+    pub fn because(self, detail: impl ToString) -> Skipped {
+        Skipped { detail: Some(detail.to_string()), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    Test,
+    Example,
+    Generated,
+    Minified,
+    Vendored,
+    Hidden,
+    Ignored,
+    Excluded,
+    Link,
+    Submodule,
+    Binary,
+    TooLarge,
+    Unreadable,
+    Unparsable,
+}
+
+impl Reason {
+    /// Completes "3 files …".
+    pub fn describe(self) -> &'static str {
+        match self {
+            Reason::Test => "of tests",
+            Reason::Example => "of examples or documentation",
+            Reason::Generated => "of generated code",
+            Reason::Minified => "of minified code",
+            Reason::Vendored => "of installed dependencies",
+            Reason::Hidden => "hidden by a leading dot",
+            Reason::Ignored => "named in an ignore file",
+            Reason::Excluded => "excluded by throwsite.toml",
+            Reason::Link => "behind a symbolic link",
+            Reason::Submodule => "in a git submodule",
+            Reason::Binary => "of binary data",
+            Reason::TooLarge => "over the size limit",
+            Reason::Unreadable => "that could not be read",
+            Reason::Unparsable => "that could not be parsed",
+        }
+    }
+
+    /// Whether real errors may be missing because of it, so that each path is worth naming.
+    pub fn is_trouble(self) -> bool {
+        self >= Reason::Binary
+    }
+}
