@@ -1,1 +1,76 @@
-fn main() {}
+//! The command line. It parses flags and presents answers.
+
+mod commands;
+mod store;
+mod view;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{Outcome, list, lookup, remove, scan, show, sites};
+use store::Store;
+
+/// Paste an error, get the line that raised it.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    /// The catalog file [default: catalog.db in your data folder]
+    #[arg(long, global = true, value_name = "FILE", env = "THROWSITE_CATALOG")]
+    #[arg(value_parser = |path: &str| Ok::<_, String>(PathBuf::from(path)))]
+    catalog: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  throwsite lookup --in . 'shelf B is full'    scan this folder, then answer from it
+  throwsite scan apache/zookeeper              add a repo from GitHub to the catalog
+  throwsite lookup < trace.txt                 answer from the whole catalog";
+
+#[derive(Subcommand)]
+enum Command {
+    Scan(scan::Args),
+    Lookup(lookup::Args),
+    Show(show::Args),
+    List(list::Args),
+    Remove(remove::Args),
+    Sites(sites::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match Store::locate(cli.catalog) {
+        Ok(store) => run(cli.command, &store).map_err(|error| store.explain(error)),
+        Err(error) => Err(error),
+    };
+    match outcome {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            view::complain(&error);
+            ExitCode::from(Outcome::Trouble as u8)
+        }
+    }
+}
+
+fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
+    let out = &mut BufWriter::new(anstream::stdout().lock());
+    let outcome = match command {
+        Command::Scan(args) => scan::run(args, store, out),
+        Command::Lookup(args) => lookup::run(args, store, out),
+        Command::Show(args) => show::run(args, store, out),
+        Command::List(args) => list::run(args, store, out),
+        Command::Remove(args) => remove::run(args, store, out),
+        Command::Sites(args) => sites::run(args, out),
+    }?;
+    out.flush()?;
+    Ok(outcome)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,9 +1,11 @@
 //! The one lookup that every front calls.
 
 mod answer;
+mod entry;
 mod cache;
 mod searcher;
 
 pub use answer::{Answer, Match, MatchedSite, Query};
+pub use entry::{Entry, ErrorRecord, Facts, RepoEntry, Repos, SiteFacts};
 pub use searcher::{Searcher, lookup};
 pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Value};

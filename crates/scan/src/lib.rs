@@ -1,1 +1,19 @@
 //! Runs one scan: source to sites to catalog.
+
+mod report;
+mod run;
+mod units;
+
+use std::sync::OnceLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use report::{Error, Progress, Report};
+pub use run::{Request, scan, sites_of};
+
+/// Runs work on the threads that have the stack for parsing and extraction.
+pub fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: OnceLock<ThreadPool> = OnceLock::new();
+    let build = || ThreadPoolBuilder::new().stack_size(throwsite_sites::STACK_SIZE).build();
+    POOL.get_or_init(|| build().expect("the system refused to start threads")).install(work)
+}

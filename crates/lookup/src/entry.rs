@@ -1,0 +1,241 @@
+//! The JSON shapes of a record and of a repo.
+
+use serde::Serialize;
+use throwsite_catalog::{Catalog, RecordKey, Result, Revision, StoredRecord, Window};
+use throwsite_model::{Action, ErrorType, Part, Severity, Site};
+
+const SCHEMA_VERSION: u32 = 2;
+
+/// All that is known of one record.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub record: ErrorRecord,
+    pub facts: Facts,
+    pub dataset_version: String,
+}
+
+/// A record in ErrLookup's schema. Its clients reject any other field, so ours go in [`Facts`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ErrorRecord {
+    pub id: String,
+    pub repo: String,
+    pub slug: String,
+    pub error_code: Option<String>,
+    pub error_message: String,
+    pub message_pattern: String,
+    pub error_type: ErrorType,
+    pub error_class: Option<String>,
+    pub http_status: Option<u16>,
+    pub severity: Severity,
+    pub file_path: String,
+    pub line_number: u32,
+    pub source_code: Option<String>,
+    pub source_code_start: Option<u32>,
+    pub source_code_end: Option<u32>,
+    pub github_url: String,
+    pub documentation: String,
+    pub trigger_scenarios: String,
+    pub common_situations: String,
+    pub solutions: Vec<String>,
+    pub example_fix: Option<String>,
+    pub handling_strategy: Option<String>,
+    pub validation_code: Option<String>,
+    pub type_guard: Option<String>,
+    pub try_catch_pattern: Option<String>,
+    pub prevention_tips: Vec<String>,
+    pub tags: Vec<String>,
+    pub background_tag: Option<String>,
+    pub analyzed_sha: String,
+    pub analyzed_at: String,
+    pub content_changed_at: String,
+    pub schema_version: u32,
+}
+
+/// What the code says about a record.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Facts {
+    pub template: String,
+    pub parts: Vec<Part>,
+    /// Every form in which the message can be printed, `template` first.
+    pub templates: Vec<String>,
+    pub sites: Vec<SiteFacts>,
+    pub codes: Vec<String>,
+    /// Nearest first.
+    pub class_ancestors: Vec<String>,
+    /// The nearest of those that belongs to the language.
+    pub standard_ancestor: Option<String>,
+    pub related: Vec<String>,
+    pub explanation_origin: &'static str,
+    pub revision: String,
+    /// Every revision of the repo that holds this record.
+    pub revisions: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SiteFacts {
+    pub start_line: u32,
+    pub end_line: u32,
+    pub function: Option<String>,
+    pub owner: Option<String>,
+    pub error_class: Option<String>,
+    pub error_type: ErrorType,
+    pub severity: Severity,
+    pub action: Action,
+    /// The conditions around it as source text, outermost first.
+    pub guard: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Repos {
+    pub repos: Vec<RepoEntry>,
+    pub dataset_version: String,
+}
+
+/// A repo, as its default revision has it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RepoEntry {
+    pub repo: String,
+    pub description: Option<String>,
+    pub language: Option<String>,
+    pub stars: u32,
+    pub source_files: u32,
+    pub default_branch: String,
+    pub analyzed_sha: String,
+    pub analyzed_at: String,
+    pub error_count: u32,
+}
+
+impl Entry {
+    /// The record in the revision that `rev` names, or else in the foremost that has it.
+    pub fn read(catalog: &Catalog, key: RecordKey, rev: Option<&str>) -> Result<Option<Entry>> {
+        let _snapshot = catalog.snapshot()?;
+        let states = catalog.states(key)?;
+        let is_wanted = |state: &&StoredRecord| rev.is_none_or(|rev| state.revision.is_called(rev));
+        let Some(stored) = states.iter().find(is_wanted) else { return Ok(None) };
+        let source = catalog.source(stored)?;
+        let lines: Option<Vec<_>> = source.as_ref().map(|text| text.lines().collect());
+        Ok(Some(Entry {
+            record: ErrorRecord::new(stored, lines.as_deref()),
+            facts: Facts::new(stored, &states),
+            dataset_version: catalog.dataset_version()?,
+        }))
+    }
+}
+
+impl ErrorRecord {
+    /// The records of a revision that have text, by path and line.
+    pub fn read_all(catalog: &Catalog, revision: &Revision) -> Result<Vec<ErrorRecord>> {
+        let _snapshot = catalog.snapshot()?;
+        let mut stored = catalog.records(revision)?;
+        stored.retain(|stored| stored.record.has_text());
+        let mut records = Vec::with_capacity(stored.len());
+        for file in stored.chunk_by(|a, b| a.record.file_path == b.record.file_path) {
+            let source = catalog.source(&file[0])?;
+            let lines: Option<Vec<_>> = source.as_ref().map(|text| text.lines().collect());
+            records.extend(file.iter().map(|stored| ErrorRecord::new(stored, lines.as_deref())));
+        }
+        Ok(records)
+    }
+
+    fn new(stored: &StoredRecord, lines: Option<&[&str]>) -> ErrorRecord {
+        let (record, site) = (&stored.record, stored.record.lead());
+        let window = lines.map(|lines| Window::around(site.start_line, lines));
+        let link = window.as_ref().and_then(|window| stored.permalink(window.start, window.end));
+        let link = link.or_else(|| stored.page());
+        ErrorRecord {
+            id: record.id.clone(),
+            repo: stored.revision.info.repo.clone(),
+            slug: stored.slug.as_ref().unwrap_or(&record.id).clone(),
+            error_code: record.code.clone(),
+            error_message: site.message.clone(),
+            message_pattern: record.pattern(),
+            error_type: site.error_type,
+            error_class: site.error_class.clone(),
+            http_status: site.http_status,
+            severity: site.severity,
+            file_path: record.file_path.clone(),
+            line_number: site.start_line,
+            source_code_start: window.as_ref().map(|window| window.start),
+            source_code_end: window.as_ref().map(|window| window.end),
+            source_code: window.map(|window| window.text),
+            github_url: link.unwrap_or_else(|| format!("/api/errors/{}", record.id)),
+            analyzed_sha: stored.revision.info.sha.clone(),
+            analyzed_at: stored.revision.analyzed_at.clone(),
+            content_changed_at: stored.content_changed_at.clone(),
+            schema_version: SCHEMA_VERSION,
+            ..ErrorRecord::default()
+        }
+    }
+}
+
+impl Facts {
+    fn new(stored: &StoredRecord, states: &[StoredRecord]) -> Facts {
+        let (record, lead) = (&stored.record, stored.record.lead());
+        let mut codes = Vec::new();
+        for code in [lead].into_iter().chain(&record.sites).flat_map(|site| &site.codes) {
+            if !codes.contains(code) {
+                codes.push(code.clone());
+            }
+        }
+        Facts {
+            template: record.template().to_string(),
+            parts: record.template().parts().to_vec(),
+            templates: record.templates().iter().map(ToString::to_string).collect(),
+            sites: record.sites.iter().map(SiteFacts::new).collect(),
+            codes,
+            class_ancestors: lead.class_ancestors.clone(),
+            standard_ancestor: lead.standard_ancestor.clone(),
+            related: Vec::new(),
+            explanation_origin: "derived",
+            revision: stored.revision.info.name.clone(),
+            revisions: states.iter().map(|state| state.revision.info.name.clone()).collect(),
+        }
+    }
+}
+
+impl SiteFacts {
+    fn new(site: &Site) -> SiteFacts {
+        SiteFacts {
+            start_line: site.start_line,
+            end_line: site.end_line,
+            function: site.function.clone(),
+            owner: site.owner.clone(),
+            error_class: site.error_class.clone(),
+            error_type: site.error_type,
+            severity: site.severity,
+            action: site.action,
+            guard: site.guard.iter().map(|condition| condition.text.clone()).collect(),
+        }
+    }
+}
+
+impl Repos {
+    pub fn read(catalog: &Catalog) -> Result<Repos> {
+        let _snapshot = catalog.snapshot()?;
+        let repos = catalog.repos()?.into_iter().map(RepoEntry::new).collect();
+        Ok(Repos { repos, dataset_version: catalog.dataset_version()? })
+    }
+}
+
+impl RepoEntry {
+    fn new(Revision { info, analyzed_at, error_count, .. }: Revision) -> RepoEntry {
+        RepoEntry {
+            repo: info.repo,
+            description: info.description,
+            language: info.language,
+            stars: 0,
+            source_files: info.source_files,
+            // The schema has no null here, so code without a branch gives its revision's name.
+            default_branch: info.default_branch.unwrap_or(info.name),
+            analyzed_sha: info.sha,
+            analyzed_at,
+            error_count,
+        }
+    }
+}

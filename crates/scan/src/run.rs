@@ -1,0 +1,148 @@
+//! The steps of a scan.
+
+use rayon::prelude::*;
+use throwsite_catalog::{Catalog, NewFile, NewRevision, Revision, RevisionInfo, Units};
+use throwsite_model::{Language, Record, Site};
+use throwsite_sites::{File, Helper, Options, VERSION};
+use throwsite_source::{Source, repo_name};
+
+use crate::units::{self, Parsed};
+use crate::{Error, Progress, Report, with_deep_stacks};
+
+type Tree = throwsite_source::Tree<Helper>;
+
+/// Ends the fingerprint of a revision that has its info and debug statements too.
+const ALL_LOGS: &str = " all-logs";
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request<'a> {
+    pub target: &'a str,
+    pub name: Option<&'a str>,
+    pub rev: Option<&'a str>,
+    /// `None` does as the last scan of this revision did.
+    pub all_logs: Option<bool>,
+}
+
+/// Brings the catalog up to date with one target. Until it returns, readers see the old state.
+pub fn scan(
+    catalog: &mut Catalog,
+    request: Request<'_>,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Report, Error> {
+    progress(Progress::Reading);
+    let name = request.name.map(repo_name).transpose()?;
+    let source = Source::open(request.target, request.rev)?;
+    let revisions = catalog.revisions(name.as_ref().unwrap_or(&source.name))?;
+    if let (None, Some(holder)) = (&name, revisions.first())
+        && revisions.iter().all(|revision| revision.info.origin != source.origin)
+    {
+        return Err(Error::NameTaken { name: source.name, holder: holder.info.origin.clone() });
+    }
+
+    let last = revisions.iter().find(|revision| revision.info.name == source.revision);
+    let had_all_logs = last.is_some_and(|last| last.info.fingerprint.ends_with(ALL_LOGS));
+    let all_logs = request.all_logs.unwrap_or(had_all_logs);
+    let fingerprint = |state: &str| {
+        let (release, logs) = (env!("CARGO_PKG_VERSION"), if all_logs { ALL_LOGS } else { "" });
+        format!("{release} {VERSION} {state} {}{logs}", source.origin)
+    };
+    let current = |state: &str| last.filter(|last| last.info.fingerprint == fingerprint(state));
+    if let Some(revision) = source.known_state().and_then(current) {
+        return unchanged(catalog, revision);
+    }
+    let tree: Tree = with_deep_stacks(|| source.read(throwsite_sites::reads))?;
+    if let Some(revision) = current(&tree.state) {
+        return unchanged(catalog, revision);
+    }
+    // A repo whose last source file was deleted is emptied; a wrong folder is not stored.
+    if last.is_none() && tree.files.iter().all(|file| Language::of_path(&file.path).is_none()) {
+        return Err(Error::NoSource { skipped: tree.skipped });
+    }
+
+    let info = RevisionInfo {
+        repo: name.unwrap_or_else(|| source.name.clone()),
+        name: source.revision.clone(),
+        origin: source.origin.clone(),
+        sha: tree.sha.clone(),
+        fingerprint: fingerprint(&tree.state),
+        permalink: tree.commit.as_ref().and_then(|commit| source.permalink(commit)),
+        default_branch: source.default_branch.clone(),
+        ..RevisionInfo::default()
+    };
+    let known = catalog.units(&info.repo)?;
+    let (revision, report) = with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
+    progress(Progress::Storing);
+    let changes = catalog.write(revision)?;
+    let (added, changed, removed) = (changes.added, changes.changed, changes.removed);
+    Ok(Report { added, changed, removed, ..report })
+}
+
+/// The sites of each file that a scan of the target would read, with nothing stored.
+pub fn sites_of(target: &str, all_logs: bool) -> Result<Vec<(String, Vec<Site>)>, Error> {
+    with_deep_stacks(|| {
+        let tree: Tree = Source::open(target, None)?.read(throwsite_sites::reads)?;
+        let parsed = units::parse(&tree.files, Units::new(), &|_| {});
+        let sites = extract(&parsed, &Options { all_logs, helpers: tree.helpers });
+        Ok(parsed.files.iter().map(|(file, _)| file.path.clone()).zip(sites).collect())
+    })
+}
+
+fn unchanged(catalog: &mut Catalog, revision: &Revision) -> Result<Report, Error> {
+    catalog.mark_scanned(revision)?;
+    Ok(Report { unchanged: true, error_count: revision.error_count, ..report_of(&revision.info) })
+}
+
+fn report_of(info: &RevisionInfo) -> Report {
+    Report {
+        repo: info.repo.clone(),
+        revision: info.name.clone(),
+        analyzed_sha: info.sha.clone(),
+        source_files: info.source_files,
+        ..Report::default()
+    }
+}
+
+/// Turns a tree into records. Every file is evaluated anew, because a message can be made of
+/// constants and helpers in any other.
+fn analyze(
+    tree: Tree,
+    mut info: RevisionInfo,
+    known: Units,
+    all_logs: bool,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> (NewRevision, Report) {
+    let parsed = units::parse(&tree.files, known, progress);
+    progress(Progress::Extracting);
+    let sites = extract(&parsed, &Options { all_logs, helpers: tree.helpers });
+
+    let mut report = report_of(&info);
+    for language in parsed.files.iter().filter_map(|(file, _)| Language::of_path(&file.path)) {
+        *report.languages.entry(language.name()).or_default() += 1;
+        report.source_files += 1;
+    }
+    for site in sites.iter().flatten() {
+        report.sites += 1;
+        report.sites_without_text += u32::from(!site.has_text());
+    }
+    let main_language = report.languages.iter().max_by_key(|(_, files)| **files);
+    info.language = main_language.map(|(name, _)| name.to_string());
+    info.source_files = report.source_files;
+
+    let files = parsed.files.into_par_iter().zip(sites).filter(|(_, sites)| !sites.is_empty());
+    let files = files.map(|((file, _), sites)| {
+        let records = Record::group(&info.repo, &file.path, sites);
+        NewFile::new(records, Some(&file.text), file.committed)
+    });
+    let files: Vec<_> = files.collect();
+    let records = files.iter().flat_map(NewFile::records);
+    report.error_count = records.filter(|record| record.has_text()).count() as u32;
+    report.parsed_files = parsed.fresh;
+    report.skipped = [tree.skipped, parsed.skipped].concat();
+    (NewRevision { info, files, units: parsed.cache }, report)
+}
+
+fn extract(parsed: &Parsed<'_>, options: &Options) -> Vec<Vec<Site>> {
+    let files = parsed.files.iter();
+    let files = files.map(|(file, unit)| File { path: &file.path, text: &file.text, unit });
+    throwsite_sites::extract(&files.collect::<Vec<_>>(), options)
+}

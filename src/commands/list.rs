@@ -1,0 +1,75 @@
+use std::io::Write;
+
+use anyhow::Result;
+use throwsite_catalog::{Catalog, Revision};
+use throwsite_lookup::{ErrorRecord, Repos};
+
+use super::{Outcome, revision};
+use crate::store::Store;
+use crate::view::{self, Inline, style, thousands};
+
+/// List the repos, or one repo's errors
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The repo whose errors to list
+    repo: Option<String>,
+    /// List this revision [default: the highest version, else the last scanned]
+    #[arg(long, requires = "repo")]
+    rev: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
+    let catalog = store.open()?;
+    let _snapshot = catalog.snapshot()?;
+    let revision = args.repo.map(|repo| revision(&catalog, &repo, args.rev.as_deref()));
+    match (revision.transpose()?, args.json) {
+        (Some(revision), true) => view::json(out, &ErrorRecord::read_all(&catalog, &revision)?)?,
+        (Some(revision), false) => records(out, &catalog, &revision)?,
+        (None, true) => view::json(out, &Repos::read(&catalog)?)?,
+        (None, false) => repos(out, &catalog)?,
+    }
+    Ok(Outcome::Success)
+}
+
+/// One line a record, for grep.
+fn records(out: &mut dyn Write, catalog: &Catalog, revision: &Revision) -> Result<()> {
+    for stored in catalog.records(revision)?.iter().filter(|stored| stored.record.has_text()) {
+        let (record, dim) = (&stored.record, style::DIM);
+        let (path, line) = (Inline(&record.file_path), record.lead().start_line);
+        let template = record.template().to_string();
+        writeln!(out, "{dim}{}  {path}:{line}{dim:#}  {}", record.id, Inline(&template))?;
+    }
+    Ok(())
+}
+
+fn repos(out: &mut dyn Write, catalog: &Catalog) -> Result<()> {
+    let mut rows =
+        vec![["REPO", "ERRORS", "FILES", "LANGUAGE", "SCANNED", "REVISIONS"].map(String::from)];
+    for Revision { info, error_count, analyzed_at, .. } in catalog.repos()? {
+        let revisions = catalog.revisions(&info.repo)?;
+        let names: Vec<_> = revisions.iter().map(|revision| revision.info.name.as_str()).collect();
+        rows.push([
+            info.repo,
+            thousands(error_count),
+            thousands(info.source_files),
+            info.language.unwrap_or_default(),
+            format!("{analyzed_at:.10}"),
+            names.join(", "),
+        ]);
+    }
+    if rows.len() == 1 {
+        view::note("The catalog is empty. Fill it with `throwsite scan FOLDER` or `OWNER/NAME`.");
+        return Ok(());
+    }
+    let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|at| rows.iter().fold(0, |w, r| r[at].len().max(w)));
+    for (at, [repo, errors, files, language, day, revisions]) in rows.iter().enumerate() {
+        let line =
+            format!("{repo:a$}  {errors:>b$}  {files:>c$}  {language:d$}  {day:e$}  {revisions}");
+        let style = if at == 0 { style::BOLD } else { style::PLAIN };
+        writeln!(out, "{style}{}{style:#}", Inline(&line))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! One module for each command: its flags, and what it does with them.
+
+pub(crate) mod list;
+pub(crate) mod lookup;
+pub(crate) mod remove;
+pub(crate) mod scan;
+pub(crate) mod show;
+pub(crate) mod sites;
+
+use anyhow::{Result, anyhow, bail};
+use throwsite_catalog::{Catalog, Revision};
+use throwsite_source::repo_name;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Success = 0,
+    NotFound = 1,
+    Trouble = 2,
+}
+
+/// The revision that the user means, or an error that says which there are.
+pub(crate) fn revision(catalog: &Catalog, repo: &str, rev: Option<&str>) -> Result<Revision> {
+    let repo = repo_name(repo)?;
+    if let Some(revision) = catalog.revision(&repo, rev)? {
+        return Ok(revision);
+    }
+    let revisions = catalog.revisions(&repo)?;
+    let names: Vec<_> = revisions.iter().map(|revision| revision.info.name.as_str()).collect();
+    if let (Some(rev), false) = (rev, names.is_empty()) {
+        bail!("{repo} has no revision {rev} in the catalog; it has {}", names.join(", "));
+    }
+    let last_segment = |name: &str| name.rsplit('/').next().map(str::to_lowercase);
+    let mut repos = catalog.repos()?.into_iter().map(|revision| revision.info.repo);
+    Err(match repos.find(|other| last_segment(other) == last_segment(&repo)) {
+        Some(other) => anyhow!("{repo} is not in the catalog; did you mean {other}?"),
+        None => anyhow!("{repo} is not in the catalog; `throwsite list` shows what is"),
+    })
+}

@@ -1,0 +1,114 @@
+//! A lookup's answer, for people.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use throwsite_catalog::Catalog;
+use throwsite_lookup::{Answer, Doubt, Match, MatchType, Value};
+use throwsite_model::Template;
+
+use super::diagnostic::{Diagnostic, clipped, write_field};
+use super::style::{BOLD, DIM, HOLE, WARNING};
+use super::{Inline, counted};
+
+pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, answer: &Answer) -> Result<()> {
+    let mut best: Vec<_> = answer.matches.iter().filter(|found| found.rank == 0).collect();
+    best.sort_by_key(|found| found.error);
+    let chains = best.chunk_by_mut(|outer, cause| cause.depth > outer.depth);
+    for (number, chain) in chains.enumerate() {
+        chain.sort_by_key(|found| Reverse(found.depth));
+        for (at, found) in chain.iter().enumerate() {
+            if number + at > 0 {
+                writeln!(out)?;
+            }
+            // A deeper cause may have had no match, so this is not always the root.
+            match (at, found.depth) {
+                (0, 0) => {}
+                (0, _) => writeln!(out, "{BOLD}Deepest known cause{BOLD:#}")?,
+                _ => writeln!(out, "{BOLD}Which led to{BOLD:#}")?,
+            }
+            let rivals = answer.matches.iter().filter(|m| m.error == found.error && m.rank > 0);
+            write_match(out, catalog, found, &rivals.collect::<Vec<_>>())?;
+        }
+    }
+    Ok(())
+}
+
+fn write_match(
+    out: &mut dyn Write,
+    catalog: &Catalog,
+    found: &Match,
+    rivals: &[&Match],
+) -> Result<()> {
+    let site = (found.line_number, &found.error_class);
+    let diagnostic = Diagnostic::read(catalog, &found.id, &found.revision, site)?;
+    write_verdict(out, found)?;
+    diagnostic.write_header(out, &Template::parse(&found.template))?;
+    diagnostic.write_source(out, (4, 2))?;
+    write_field(out, "values", found.values.iter().map(value))?;
+    diagnostic.write_context(out, &found.revisions)?;
+    let lines: Vec<_> = found.sites.iter().skip(1).map(|s| s.start_line.to_string()).collect();
+    let noun = if lines.len() == 1 { "line" } else { "lines" };
+    let others = format!("the same message on {noun} {}", lines.join(", "));
+    write_field(out, "also", (!lines.is_empty()).then_some(others))?;
+    write_field(out, "seen", (found.count > 1).then(|| format!("{} times", found.count)))?;
+    diagnostic.write_link(out)?;
+    let rev = match diagnostic.stored.revision.is_default {
+        true => String::new(),
+        false => format!(" --rev {}", Inline(&found.revision)),
+    };
+    write_field(out, "more", [format!("throwsite show {}{rev}", found.id)])?;
+    if !found.confident {
+        write_rivals(out, found, rivals)?;
+    }
+    Ok(())
+}
+
+/// Says before anything else when a match is less than sure or exact.
+fn write_verdict(out: &mut dyn Write, found: &Match) -> io::Result<()> {
+    let doubt = found.doubt.map(Doubt::describe);
+    let (verdict, reason) = match (found.match_type, found.near, found.doubt) {
+        (MatchType::Fuzzy, ..) => ("Fuzzy match", "no message fits; this one only shares words"),
+        (_, _, Some(Doubt::Tie)) => ("Tie", Doubt::Tie.describe()),
+        (_, Some(near), None | Some(Doubt::Inexact)) => ("Near match", near.describe()),
+        _ if !found.confident => ("Possible match", doubt.unwrap_or("the evidence is thin")),
+        (MatchType::Frame, ..) => ("Found by its stack frame", "there was no text to go by"),
+        _ => return Ok(()),
+    };
+    write!(out, "{WARNING}{verdict}{WARNING:#}: {reason}")?;
+    match found.near.map(|near| near.describe()).filter(|near| *near != reason) {
+        Some(near) if found.match_type != MatchType::Fuzzy => writeln!(out, "; also, {near}"),
+        _ => writeln!(out),
+    }
+}
+
+fn value(value: &Value) -> String {
+    let note = match (value.hidden, value.partial, value.value.is_empty()) {
+        (true, ..) => " (masked)",
+        (_, true, _) => " (cut short)",
+        (.., true) => "(empty)",
+        _ => "",
+    };
+    let (name, text) = (clipped(&value.expression), clipped(&value.value));
+    format!("{HOLE}{name}{HOLE:#} = {text}{DIM}{note}{DIM:#}")
+}
+
+fn write_rivals(out: &mut dyn Write, found: &Match, rivals: &[&Match]) -> io::Result<()> {
+    if !rivals.is_empty() {
+        writeln!(out, "\n{BOLD}Other candidates{BOLD:#}")?;
+    }
+    for rival in rivals {
+        let (id, path, line) = (&rival.id, Inline(&rival.file_path), rival.line_number);
+        let repo =
+            if rival.repo == found.repo { String::new() } else { format!("{} ", rival.repo) };
+        writeln!(out, "  {DIM}{id}{DIM:#}  {repo}{path}:{line}")?;
+        if rival.template != found.template {
+            writeln!(out, "  {:16}  {}", "", clipped(&rival.template))?;
+        }
+    }
+    match found.ties.saturating_sub(rivals.len()) {
+        0 => Ok(()),
+        more => writeln!(out, "  and {} as likely; raise --limit", counted(more as u64, "other")),
+    }
+}

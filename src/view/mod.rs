@@ -1,0 +1,47 @@
+//! What the terminal shows. Text that we did not write goes through [`Inline`], [`Block`] or JSON.
+
+pub(crate) mod answer;
+mod diagnostic;
+pub(crate) mod markdown;
+pub(crate) mod no_match;
+pub(crate) mod record;
+mod safe;
+pub(crate) mod style;
+pub(crate) mod summary;
+
+use std::io::Write;
+
+pub(crate) use safe::{Block, Inline, json, json_line};
+
+/// Says on stderr what went wrong.
+pub(crate) fn complain(error: &anyhow::Error) {
+    let (red, text) = (style::ERROR, format!("{error:#}"));
+    let _ = writeln!(anstream::stderr(), "{red}error{red:#}: {}", Block(&text));
+}
+
+/// Says something on stderr that is no result.
+pub(crate) fn note(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", Block(text));
+}
+
+/// `12,345`
+pub(crate) fn thousands(number: impl Into<u64>) -> String {
+    indicatif::HumanCount(number.into()).to_string()
+}
+
+/// `1 file`, `2 files`
+pub(crate) fn counted(number: impl Into<u64>, noun: &str) -> String {
+    let number = number.into();
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+/// `Shelf.add`
+pub(crate) fn qualified(owner: &Option<String>, function: &Option<String>) -> String {
+    [owner, function].into_iter().flatten().cloned().collect::<Vec<_>>().join(".")
+}
+
+/// `ISE (IllegalStateException)`
+fn class_with_ancestor(class: &Option<String>, ancestor: &Option<String>) -> Option<String> {
+    let class = class.as_ref()?;
+    Some(ancestor.as_ref().map_or_else(|| class.clone(), |base| format!("{class} ({base})")))
+}

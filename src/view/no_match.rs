@@ -1,0 +1,60 @@
+//! What was searched in vain, and what to scan next.
+
+use std::io::Write;
+
+use anyhow::Result;
+use throwsite_catalog::{Catalog, Revision};
+use throwsite_lookup::Query;
+
+use super::style::{BOLD, WARNING};
+use super::{Inline, counted};
+
+const NAMED_REPOS: usize = 5;
+
+pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, query: &Query<'_>) -> Result<()> {
+    let searched = searched(catalog, query)?;
+    write!(out, "{WARNING}No match{WARNING:#}")?;
+    match (searched.len(), query.rev) {
+        (0, None) => writeln!(out, ": the catalog is empty.")?,
+        (0, Some(rev)) => writeln!(out, ": no repo has a revision {}.", Inline(rev))?,
+        (repos, _) => {
+            let errors: u64 = searched.iter().map(|revision| u64::from(revision.error_count)).sum();
+            let names = searched.iter().take(NAMED_REPOS).map(|revision| &revision.info.repo[..]);
+            let mut names = names.collect::<Vec<_>>().join(", ");
+            if repos > NAMED_REPOS {
+                names += &format!(" and {}", counted((repos - NAMED_REPOS) as u64, "other repo"));
+            }
+            writeln!(out, " among the {} of {names}.", counted(errors, "error"))?;
+        }
+    }
+
+    let errors = throwsite_paste::read(query.text);
+    let frame = errors.iter().max_by_key(|error| error.depth).and_then(|e| e.frames.first());
+    let place = frame.and_then(|frame| match (&frame.release, &frame.path) {
+        (Some((library, version)), _) => Some(format!("{library} {version}")),
+        (None, Some(path)) if path.contains('/') => Some(path.clone()),
+        _ => frame.owner.clone().or_else(|| frame.path.clone()),
+    });
+    match place {
+        Some(place) => {
+            let place = Inline(&place);
+            writeln!(out, "\nThe trace starts in {BOLD}{place}{BOLD:#}. Scan that code:")?;
+        }
+        None => writeln!(out, "\nScan the code that printed it, in the version that you run:")?,
+    }
+    writeln!(out, "  throwsite scan FOLDER\n  throwsite scan OWNER/NAME --rev TAG")?;
+    if !searched.is_empty() {
+        writeln!(out, "Info and debug lines are found only after a scan with --all-logs.")?;
+    }
+    Ok(())
+}
+
+fn searched(catalog: &Catalog, query: &Query<'_>) -> Result<Vec<Revision>> {
+    let mut repos = catalog.repos()?;
+    repos.retain(|revision| query.repo.is_none_or(|repo| revision.info.repo == repo));
+    if query.rev.is_none() {
+        return Ok(repos);
+    }
+    let wanted = repos.iter().map(|revision| catalog.revision(&revision.info.repo, query.rev));
+    Ok(wanted.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+}

@@ -1,0 +1,78 @@
+//! The closing summary of a scan.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use throwsite_scan::Report;
+use throwsite_source::{Reason, Skipped};
+
+use super::style::{BOLD, DIM, GOOD, WARNING};
+use super::{Inline, counted, thousands};
+
+pub(crate) fn write(out: &mut dyn Write, report: &Report, took: Duration) -> io::Result<()> {
+    write_headline(out, report, took)?;
+    if report.unchanged {
+        return Ok(());
+    }
+    let mut languages: Vec<_> = report.languages.iter().collect();
+    languages.sort_by_key(|(_, files)| Reverse(**files));
+    let languages = languages.iter().map(|(name, files)| format!("{} {name}", thousands(**files)));
+    writeln!(out, "  {DIM}read{DIM:#}     {}", languages.collect::<Vec<_>>().join(", "))?;
+    write!(out, "  {DIM}found{DIM:#}    {}", counted(report.sites, "site"))?;
+    match report.sites_without_text {
+        0 => writeln!(out)?,
+        sites => writeln!(out, ", {} of them known only by a stack frame", thousands(sites))?,
+    }
+    if report.added != report.error_count || report.removed > 0 {
+        let [added, changed, removed] =
+            [report.added, report.changed, report.removed].map(thousands);
+        let parsed = counted(report.parsed_files, "file");
+        let changes = format!("{added} added, {changed} changed, {removed} removed");
+        writeln!(out, "  {DIM}errors{DIM:#}   {changes} ({parsed} parsed)")?;
+    }
+
+    let mut reasons: BTreeMap<Reason, Vec<&Skipped>> = BTreeMap::new();
+    for skipped in report.skipped.iter().filter(|skipped| !skipped.reason.is_trouble()) {
+        reasons.entry(skipped.reason).or_default().push(skipped);
+    }
+    for (reason, paths) in reasons {
+        let folders = paths.iter().filter(|skipped| skipped.path.ends_with('/')).count();
+        let counts = [(paths.len() - folders, "file"), (folders, "folder")];
+        let counts =
+            counts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n as u64, noun));
+        let (counts, why) = (counts.collect::<Vec<_>>().join(" and "), reason.describe());
+        let (first, more) = (Inline(&paths[0].path), if paths.len() > 1 { ", …" } else { "" });
+        writeln!(out, "  {DIM}skipped{DIM:#}  {counts} {why} {DIM}({first}{more}){DIM:#}")?;
+    }
+    write_trouble(out, report)
+}
+
+/// For a scan that only precedes an answer.
+pub(crate) fn write_brief(out: &mut dyn Write, report: &Report, took: Duration) -> io::Result<()> {
+    write_headline(out, report, took)?;
+    write_trouble(out, report)?;
+    writeln!(out)
+}
+
+fn write_headline(out: &mut dyn Write, report: &Report, took: Duration) -> io::Result<()> {
+    let verb = if report.unchanged { "Unchanged" } else { "Scanned" };
+    let (repo, revision) = (&report.repo, Inline(&report.revision));
+    let (errors, files) =
+        (counted(report.error_count, "error"), counted(report.source_files, "file"));
+    let seconds = took.as_secs_f32();
+    writeln!(
+        out,
+        "{GOOD}{verb}{GOOD:#} {BOLD}{repo}{BOLD:#} ({revision}): {errors} in {files}, {seconds:.1} s"
+    )
+}
+
+fn write_trouble(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    for skipped in report.skipped.iter().filter(|skipped| skipped.reason.is_trouble()) {
+        let (path, why) = (Inline(&skipped.path), skipped.reason.describe());
+        let detail = Inline(skipped.detail.as_deref().unwrap_or_default());
+        writeln!(out, "  {WARNING}skipped{WARNING:#}  {path}, a file {why}: {detail}")?;
+    }
+    Ok(())
+}
