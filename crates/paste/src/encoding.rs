@@ -32,6 +32,10 @@ pub(crate) fn docker_line(line: &str) -> Option<String> {
     Some(unescape(value).trim_end().to_owned())
 }
 
+pub(crate) fn without_colours(line: &str) -> Cow<'_, str> {
+    if memchr(0x1b, line.as_bytes()).is_some() { undo_marks(line) } else { Cow::Borrowed(line) }
+}
+
 fn undo_marks(text: &str) -> Cow<'_, str> {
     let mut out = String::new();
     let mut copied = 0;

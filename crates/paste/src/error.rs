@@ -1,5 +1,5 @@
 /// One error found in a paste.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PastedError {
     /// The message, decoded, without its log header, class and frames. It may span lines, be cut
     /// short, stand inside a sentence, or be empty.
@@ -27,7 +27,7 @@ pub struct PastedError {
 }
 
 /// How grave a log says that a line is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     Debug,
     Info,
@@ -57,7 +57,7 @@ impl PastedError {
 }
 
 /// One place in a stack trace. Each format fills the fields that it has.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Frame {
     /// As printed, with `/` for either slash. On the JVM, only the file's name.
     pub path: Option<String>,

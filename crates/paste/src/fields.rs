@@ -97,6 +97,15 @@ fn logfmt_fields(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The chain of errors in a record, or none if the text is no record or says nothing.
 pub(crate) fn read(text: &str, containers: u32) -> Vec<PastedError> {
+    read_fields(text, containers, true)
+}
+
+/// Like `read`, for a record that may be mere data: only fields with an error's names count.
+pub(crate) fn read_named(text: &str, containers: u32) -> Vec<PastedError> {
+    read_fields(text, containers, false)
+}
+
+fn read_fields(text: &str, containers: u32, with_unknown: bool) -> Vec<PastedError> {
     if containers >= crate::MAX_CONTAINERS {
         return Vec::new();
     }
@@ -114,7 +123,7 @@ pub(crate) fn read(text: &str, containers: u32) -> Vec<PastedError> {
     for (role, value) in &mut fields {
         *role = match *role {
             Role::Error | Role::Trace | Role::Class if is_class(value) => Role::Class,
-            Role::Unknown if value.matches(' ').nth(1).is_some() => Role::Unknown,
+            Role::Unknown if with_unknown && value.matches(' ').nth(1).is_some() => Role::Unknown,
             Role::Unknown | Role::Class => Role::Ignored,
             role => role,
         };

@@ -147,7 +147,7 @@ fn column(line: &str) -> Option<(&str, &str)> {
     let is_label = name.split_once(' ').is_none_or(|(_, second)| {
         second.starts_with(|c: char| c.is_ascii_digit()) && !second.contains(' ')
     });
-    if name.is_empty() || !name.bytes().all(is_plain) || !is_label {
+    if name.is_empty() || is_digits(name) || !name.bytes().all(is_plain) || !is_label {
         return None;
     }
     Some((name, if rest.is_empty() { rest } else { rest.strip_prefix([' ', '\t'])? }))

@@ -102,6 +102,13 @@ pub(crate) fn is_class(name: &str) -> bool {
         || (name.contains("::") && has_error_suffix(last))
 }
 
+/// `ShelfFull`: a name of several words, which no sentence starts with.
+pub(crate) fn starts_with_type(text: &str) -> bool {
+    let (name, rest) = span(text, is_name_byte);
+    let has_hump = |three: &[u8]| three[1].is_ascii_uppercase() && three[2].is_ascii_lowercase();
+    rest.starts_with([':', '：']) && name.as_bytes().windows(3).any(has_hump)
+}
+
 /// `Class: message`, with what some runtimes put between the two.
 pub(crate) fn classed(text: &str, is_expected: bool) -> Option<Head<'_>> {
     let (mut class, mut rest) = qualified_name(text);

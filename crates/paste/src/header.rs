@@ -197,7 +197,7 @@ pub(crate) fn after_month_and_time(text: &str) -> Option<&str> {
 }
 
 /// Whether the text holds hours and minutes, as no address with a port does.
-fn has_clock(text: &str) -> bool {
+pub(crate) fn has_clock(text: &str) -> bool {
     let bytes = text.as_bytes();
     let digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     bytes.iter().take(30).position(|&byte| byte == b':').is_some_and(|at| {

@@ -7,6 +7,7 @@
 mod chain;
 mod encoding;
 mod error;
+mod event;
 mod fields;
 mod flattened;
 mod frame;
@@ -19,6 +20,7 @@ mod split;
 mod text;
 
 pub use error::{Frame, Level, PastedError};
+pub use event::Events;
 
 /// How many containers deep (JSON in JSON in logfmt) a paste is opened. It keeps the cost linear.
 const MAX_CONTAINERS: u32 = 4;

@@ -76,6 +76,10 @@ fn ends_message(line: &str) -> bool {
         let (count, rest) = word(rest.trim_start());
         return is_digits(count) && !rest.is_empty();
     }
+    // The place of a compiler's message, above its excerpt.
+    if let Some(place) = line.strip_prefix("--> ") {
+        return crate::text::location(place).is_some();
+    }
     let whole = [
         "Stack trace:",
         "stack backtrace:",

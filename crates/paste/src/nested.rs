@@ -18,8 +18,9 @@ pub(crate) fn unfold(mut error: PastedError, containers: u32, chain: &mut Vec<Pa
         chain.push(std::mem::replace(&mut error, inner));
     }
     let record = error.message.find('{').map(|at| &error.message[at..]);
-    let quoted =
-        record.filter(|text| fields::is_json(text)).map(|text| fields::read(text, containers));
+    let quoted = record
+        .filter(|text| fields::is_json(text))
+        .map(|text| fields::read_named(text, containers));
     chain.push(error);
     chain.extend(quoted.into_iter().flatten());
 }

@@ -7,6 +7,11 @@ use crate::marker::{self, Marker};
 use crate::text::{is_name, number, strip_any, word};
 use crate::{Frame, PastedError, fields, head, header};
 
+/// How many lines ahead a message's frames, or its further paragraphs, are looked for.
+const LOOKAHEAD: usize = 20;
+/// How many of a paste's errors are also offered with the paragraphs after them.
+const MAX_LONGER: usize = 4;
+
 /// What the lines so far lead the next one to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -73,6 +78,12 @@ impl Splitter<'_> {
         } else if is_node_echo(lines) {
             self.echo = vec![next.to_owned()];
             return 3;
+        } else if let Some(error) =
+            self.chain.current().filter(|_| is_underline(next) && self.state != State::Traceback)
+        {
+            error.echoed_source = vec![text.to_owned()];
+            self.state = State::Frames(Style::Plain);
+            return 2;
         } else if !self.take_in_trace(lines[0], text) {
             return self.take_record(lines).unwrap_or_else(|| {
                 self.take_text(lines, text);
@@ -159,12 +170,24 @@ impl Splitter<'_> {
             State::Properties
                 if is_indented || text.starts_with(['}', ']']) || is_property(text) =>
             {
+                let value = text
+                    .split_once(": ")
+                    .filter(|_| is_property(text))
+                    .map_or(text, |(_, value)| value);
+                if let Some(head) =
+                    head::classed(value, false).filter(|head| !head.message.is_empty())
+                {
+                    self.start(head.into_error(value), Link::Cause);
+                    return true;
+                }
                 let code = text
                     .strip_prefix("code: ")
                     .map(|code| code.trim_matches(['\'', '"', ',', ' ', '}']));
                 error.codes.extend(code.map(str::to_owned));
             }
-            State::Frames(_) if text == "}" => {}
+            State::Frames(_) if text.starts_with(['}', ']']) && text.len() <= 2 => {
+                self.state = State::Properties
+            }
             State::Message { .. } if text.starts_with("what():") && error.message.is_empty() => {
                 error.push(text["what():".len()..].trim_start());
             }
@@ -250,7 +273,9 @@ impl Splitter<'_> {
         }
         let in_message = matches!(self.state, State::Message { .. });
         let has_class = self.chain.current().is_some_and(|error| error.class.is_some());
-        let head = head::parse(text, !(in_message && has_class) && before_frame());
+        let is_expected =
+            !(in_message && has_class) && (head::starts_with_type(text) || before_frame());
+        let head = head::parse(text, is_expected);
         if in_message && self.continues(lines, &head) {
             let Some(error) = self.chain.current() else { return };
             if error.message.is_empty() {
@@ -263,6 +288,9 @@ impl Splitter<'_> {
             }
             return;
         }
+        if in_message && self.after_blank && !head.opens {
+            self.offer_longer_message(lines);
+        }
         let link = match self.state {
             State::Frames(Style::Ruby) if head.frame.is_some() && !self.after_blank => Link::Cause,
             State::Frames(Style::GoErrors) if is_before_go_frame(lines) => Link::Wrapper,
@@ -273,6 +301,17 @@ impl Splitter<'_> {
         take_trailing_logger(&mut error);
         error.echoed_source = std::mem::take(&mut self.echo);
         self.start(error, link);
+    }
+
+    /// The text after a blank line is mostly prose, but a message may have paragraphs.
+    fn offer_longer_message(&mut self, lines: &[Line]) {
+        let Some(error) = self.chain.current().filter(|_| self.errors.len() < MAX_LONGER) else {
+            return;
+        };
+        let texts = lines.iter().take(LOOKAHEAD).map(|line| line.text);
+        let more: Vec<_> =
+            texts.take_while(|text| marker::parse(text.trim_start()).is_none()).collect();
+        error.other_readings.push(format!("{}\n\n{}", error.line, more.join("\n")));
     }
 
     /// Whether a line without a header is more of the message above it.
@@ -293,7 +332,7 @@ impl Splitter<'_> {
                 .chain
                 .current()
                 .is_some_and(|error| error.class.is_some() && error.frames.is_empty());
-        let mut ahead = lines.iter().skip(1).take(20).map(|line| line.text.trim_start());
+        let mut ahead = lines.iter().skip(1).take(LOOKAHEAD).map(|line| line.text.trim_start());
         let is_frame = |text: &str| text == "Stack trace:" || frame::parse(text).is_some();
         is_open
             && ahead
@@ -333,10 +372,12 @@ fn is_property(text: &str) -> bool {
 /// Node opens with the place, its source, and a caret under it.
 fn is_node_echo(lines: &[Line]) -> bool {
     let [place, _, caret, ..] = lines else { return false };
-    let caret = caret.text.trim();
-    !caret.is_empty()
-        && caret.bytes().all(|byte| byte == b'^')
-        && crate::text::location(place.text).is_some()
+    is_underline(caret.text.trim()) && crate::text::location(place.text).is_some()
+}
+
+/// The carets under a line of echoed source.
+fn is_underline(text: &str) -> bool {
+    text.starts_with('^') && text.bytes().all(|byte| b"^~-".contains(&byte))
 }
 
 fn is_before_go_frame(lines: &[Line]) -> bool {

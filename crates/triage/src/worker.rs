@@ -1,0 +1,131 @@
+//! Looks up the events of a batch.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use throwsite_catalog::{Catalog, Result};
+use throwsite_lookup::{Doubt, Effort, Match, MatchType, Query, Searcher};
+use throwsite_paste::{Level, PastedError};
+
+use crate::batch::Batch;
+use crate::shapes;
+use crate::time::Time;
+
+/// The memory of repeated events starts over when it holds about this many bytes.
+const REPEATS_BUDGET: usize = 4 << 20;
+const MATCH_BYTES: usize = 1000;
+
+/// A batch, and what each of its events turned out to be.
+pub(crate) struct Outcomes {
+    pub(crate) batch: Batch,
+    pub(crate) each: Vec<(Option<Time>, Arc<Verdict>)>,
+    /// The events as lines of JSON, if they were asked for.
+    pub(crate) lines: Vec<u8>,
+}
+
+pub(crate) struct Verdict {
+    matches: Vec<Match>,
+    pub(crate) level: Option<Level>,
+    /// What is left of the text without its values. Empty if the event has a group.
+    pub(crate) shape: String,
+    /// Where the frames say that an event without a group came from.
+    pub(crate) origin: Option<String>,
+}
+
+impl Verdict {
+    /// The match that the event is counted under.
+    pub(crate) fn lead(&self) -> Option<&Match> {
+        lead(&self.matches)
+    }
+}
+
+/// The deepest cause among the best-founded matches. A match that the frames contradict, or
+/// that is only a frame under a message of its own, would hide an error that is not cataloged.
+fn lead(matches: &[Match]) -> Option<&Match> {
+    let is_founded = |found: &&Match| found.rank == 0 && found.doubt != Some(Doubt::OtherFrames);
+    let merit = |found: &&Match| {
+        let has_text = found.match_type != MatchType::Frame;
+        let is_sound = matches!(found.doubt, None | Some(Doubt::Tie));
+        (has_text, is_sound, found.depth, std::cmp::Reverse(found.error))
+    };
+    matches.iter().filter(is_founded).max_by_key(merit)
+}
+
+#[derive(Serialize)]
+struct EventLine<'a> {
+    file: &'a str,
+    line: u64,
+    time: Option<Time>,
+    /// The id of the record that the summary counts the event under.
+    group: Option<&'a str>,
+    matches: &'a [Match],
+}
+
+pub(crate) struct Worker<'a> {
+    searcher: Searcher<'a>,
+    names: &'a [String],
+    event_lines: bool,
+    /// Logs repeat themselves, and the same errors always have the same answer.
+    repeats: FxHashMap<Vec<PastedError>, Arc<Verdict>>,
+    repeats_bytes: usize,
+    version: String,
+}
+
+impl<'a> Worker<'a> {
+    pub(crate) fn new(catalog: &'a Catalog, names: &'a [String], event_lines: bool) -> Self {
+        let searcher = Searcher::new(catalog);
+        Worker {
+            searcher,
+            names,
+            event_lines,
+            repeats: FxHashMap::default(),
+            repeats_bytes: 0,
+            version: String::new(),
+        }
+    }
+
+    pub(crate) fn resolve(&mut self, batch: Batch) -> Result<Outcomes> {
+        // A scan may add to the catalog while a log is followed.
+        let version = self.searcher.refresh()?;
+        if version != self.version || self.repeats_bytes > REPEATS_BUDGET {
+            self.repeats.clear();
+            (self.version, self.repeats_bytes) = (version, 0);
+        }
+        let mut each = Vec::with_capacity(batch.events.len());
+        let mut lines = Vec::new();
+        for event in &batch.events {
+            let text = &batch.text[event.range.clone()];
+            let (time, verdict) = (Time::of_event(text), self.judge(text)?);
+            if self.event_lines {
+                let group = verdict.lead().map(|lead| lead.id.as_str());
+                let file = &self.names[batch.input];
+                let line =
+                    EventLine { file, line: event.line, time, group, matches: &verdict.matches };
+                serde_json::to_writer(&mut lines, &line).expect("an event is plain data");
+                lines.push(b'\n');
+            }
+            each.push((time, verdict));
+        }
+        Ok(Outcomes { batch, each, lines })
+    }
+
+    fn judge(&mut self, text: &str) -> Result<Arc<Verdict>> {
+        let errors = throwsite_paste::read(text);
+        if let Some(verdict) = self.repeats.get(&errors) {
+            return Ok(verdict.clone());
+        }
+        let limit = if self.event_lines { Query::DEFAULT_LIMIT } else { 1 };
+        let matches =
+            self.searcher.matches(&errors, &Query { limit, ..Query::new("") }, Effort::Exact)?;
+        let (shape, origin) = match lead(&matches) {
+            Some(_) => (String::new(), None),
+            None => (shapes::shape(&errors), shapes::origin(&errors)),
+        };
+        self.repeats_bytes += 4 * text.len() + MATCH_BYTES * (1 + matches.len());
+        let level = errors.iter().find_map(|error| error.level);
+        let verdict = Arc::new(Verdict { matches, level, shape, origin });
+        self.repeats.insert(errors, verdict.clone());
+        Ok(verdict)
+    }
+}
