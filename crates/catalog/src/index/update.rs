@@ -8,7 +8,7 @@ use throwsite_model::Record;
 
 use super::{Row, WORDING, filter, row};
 use crate::Result;
-use crate::write::Reindex;
+use crate::replace::Reindex;
 
 /// Spellings by their id.
 type Spellings = BTreeMap<i64, String>;

@@ -145,7 +145,12 @@ impl<'a> Layout<'a> {
                 // A tree that starts inside the package has no folder above it.
                 let inside = format!("{package}/").ends_with(folder);
                 let root = if inside { "" } else { root.unwrap_or(folder) };
-                folders(root).find_map(|(_, name)| by_top_folder_name(name, None))
+                let reason = folders(root).find_map(|(_, name)| by_top_folder_name(name, None));
+                // What is under `src/` is shipped, even a base class with tests for others to run.
+                if reason.is_none() && folders(root).last().is_some_and(|(_, name)| name == "src") {
+                    return None;
+                }
+                reason
             }
             Go if text::package(text) == "main" => self.by_folders(path, Some(Go)),
             _ => None,

@@ -22,6 +22,7 @@ fn a_jvm_package_is_never_a_test_folder() {
         kept core/src/main/java/org/example/test/KilnTest.java @Test
         kept test/harness/src/main/java/Harness.java
         kept src/com/example/test/Kiln.java package com.example.test;
+        kept tools/src/kiln/SanityTests.java package kiln;|@Test
         kept example/Kiln.java package com.example;
         kept src/commonMain/kotlin/test/Kiln.kt
         Test core/src/test/java/org/kiln/Fixtures.java
@@ -42,7 +43,7 @@ fn a_python_package_keeps_its_test_tools() {
     check(
         "
         kept kiln/__init__.py
-        kept kiln/test/client.py import unittest
+        kept kiln/test/runner.py import unittest|def test_matches(test, tags):
         kept kiln/examples/load.py
         kept kiln/tests.py def test_odd(n):| return n % 2
         kept kiln/stats/trend_test.py def trend_test(data):

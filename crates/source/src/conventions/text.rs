@@ -40,10 +40,15 @@ pub(super) fn is_test(path: &str, language: Language, text: &str) -> bool {
     let stem = names.next().and_then(|name| name.split('.').next()).unwrap_or_default();
     let endings =
         ["_test", "_tests", "_unittest", "_spec", "-test", "Test", "Tests", "Spec", "Suite"];
+    let is_test_folder = |folder| match folder {
+        // In Python, it is what a library calls the tools that it offers for testing.
+        "test" => language != Python,
+        _ => matches!(folder, "tests" | "Tests" | "spec"),
+    };
     let is_named = stem.starts_with("test_")
         || matches!(stem, "test" | "tests")
         || endings.iter().any(|ending| stem.ends_with(ending))
-        || names.any(|folder| matches!(folder, "test" | "tests" | "Tests" | "spec"));
+        || names.any(is_test_folder);
     if !is_named {
         return false;
     }
