@@ -13,6 +13,8 @@ use crate::{Error, Reason, Result, Skipped, conventions, decode};
 /// Larger files are skipped. The largest hand-written sources and amalgamations are half of this.
 pub(crate) const MAX_FILE_BYTES: u64 = 20 << 20;
 
+const VIRTUALENV_MARK: &str = "pyvenv.cfg";
+
 /// Where a tree's files are.
 pub(crate) enum Store<'a> {
     /// `tracked` is what git has committed there.
@@ -141,7 +143,10 @@ impl Walk<'_> {
             }
         }
         let depth = self.ignores.len();
-        if entries.iter().any(|(name, kind)| name == ".gitignore" && kind.is_file())
+        let has = |wanted| entries.iter().any(|(name, kind)| name == wanted && kind.is_file());
+        // A virtualenv is entered only on request, and its ignore file hides all of it from git.
+        if has(".gitignore")
+            && !has(VIRTUALENV_MARK)
             && let Ok(bytes) = read_file(&self.root.join(folder).join(".gitignore"))
         {
             self.ignores.push(IgnoreFile::new(folder, &decode(&bytes)));
@@ -164,7 +169,9 @@ impl Walk<'_> {
 
     fn visit_folder(&mut self, path: &str, name: &str, inherited: Option<Reason>) {
         let folder = format!("{path}/");
-        let by_name = conventions::by_folder_name(name);
+        let is_virtualenv = is_plain_file(&self.root.join(path).join(VIRTUALENV_MARK));
+        let by_name =
+            is_virtualenv.then_some(Reason::Vendored).or(conventions::by_folder_name(name));
         let reason = by_name.or_else(|| self.ignored(path, true, inherited));
         let has_tracked = || {
             let next = self.tracked.range(folder.clone()..).next();

@@ -43,8 +43,12 @@ impl Remote {
         format!("{}/{}", self.host, self.path)
     }
 
+    pub(crate) fn has_host(&self) -> bool {
+        !self.host.is_empty()
+    }
+
     pub(crate) fn repo_name(&self) -> String {
-        if self.host.is_empty() {
+        if !self.has_host() {
             return name::fitted("local", self.path.rsplit('/').next().unwrap_or_default());
         }
         let (owner, rest) = self.path.split_once('/').unwrap_or((&self.host, &self.path));

@@ -131,7 +131,8 @@ impl Source {
         }
 
         let remote = git.run(&["config", "--get", "remote.origin.url"]).ok();
-        let remote = remote.as_deref().map(Remote::parse);
+        // An origin that is only a path names no owner, so the folder's own name is the better one.
+        let remote = remote.as_deref().map(Remote::parse).filter(Remote::has_host);
         let branch_of = |name| git.run(&["symbolic-ref", "--short", name]).ok();
         let default_branch = branch_of("refs/remotes/origin/HEAD")
             .map(|branch| branch.trim_start_matches("origin/").to_owned())

@@ -56,7 +56,7 @@ pub(crate) struct Layout<'a> {
 /// What a folder is by its name alone, wherever it lies.
 pub(crate) fn by_folder_name(name: &str) -> Option<Reason> {
     match name {
-        "node_modules" | "bower_components" | "site-packages" => Some(Reason::Vendored),
+        "node_modules" | "bower_components" => Some(Reason::Vendored),
         "__tests__" | "__mocks__" | "__fixtures__" | "testdata" => Some(Reason::Test),
         _ => name.starts_with('.').then_some(Reason::Hidden),
     }
@@ -163,6 +163,7 @@ impl<'a> Layout<'a> {
         folders(path).find_map(|(parent, name)| {
             let (folder, rest) = (&path[..parent.len() + name.len() + 1], &path[parent.len()..]);
             let is_installed = self.installed.contains(folder)
+                || (name == "site-packages" && has(parent, "os.py"))
                 || (rest.starts_with("vendor/bundle/") && has(parent, "Gemfile"));
             let is_built = BUILD_FOLDERS
                 .iter()
