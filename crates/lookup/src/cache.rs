@@ -97,6 +97,7 @@ impl<'a> View<'a> {
             }
             entries.extend_from_slice(&self.cache.decoded.states[&key]);
         }
+        entries.sort_by(|a, b| a.as_ref().order(b.as_ref()));
         Ok(entries)
     }
 }

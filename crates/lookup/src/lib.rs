@@ -1,8 +1,8 @@
 //! The one lookup that every front calls.
 
 mod answer;
-mod entry;
 mod cache;
+mod entry;
 mod searcher;
 
 pub use answer::{Answer, Match, MatchedSite, Query};

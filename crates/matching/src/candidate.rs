@@ -1,8 +1,10 @@
 //! A record made ready for ranking, and the names under which it is filed.
 
+use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use throwsite_model::{Record, Template};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Wording;
 use crate::place::{self, Path};
@@ -52,6 +54,8 @@ pub struct Candidate {
     pub record: Record,
     pub repo: String,
     pub revision: String,
+    /// A hash of the record's id.
+    pub(crate) id: u64,
     pub(crate) path: Path,
     pub(crate) forms: Vec<Form>,
     wordings: OnceLock<Vec<Arc<Wording>>>,
@@ -74,7 +78,16 @@ impl Candidate {
             }
         }
         let path = Path::of_file(&record.file_path);
-        Candidate { record, repo, revision, path, forms, wordings: OnceLock::new() }
+        let id = xxh3_64(record.id.as_bytes());
+        Candidate { record, repo, revision, id, path, forms, wordings: OnceLock::new() }
+    }
+
+    /// Orders level records by what they are, so that it never matters when they were stored.
+    pub fn order(&self, other: &Candidate) -> Ordering {
+        fn key(Candidate { record, repo, revision, .. }: &Candidate) -> impl Ord {
+            (repo, &record.file_path, record.sites[0].start_line, &record.id, revision)
+        }
+        key(self).cmp(&key(other))
     }
 
     pub(crate) fn template(&self, site: usize, template: usize) -> &Template {

@@ -20,6 +20,7 @@ pub trait Index {
     /// A few wordings that share the rarest of these search terms.
     fn similar(&mut self, terms: &[&str]) -> Result<Vec<Arc<Wording>>, Self::Error>;
 
+    /// Sorted by `Candidate::order`.
     fn records(&mut self, filing: Filing) -> Result<Arc<[Self::Entry]>, Self::Error>;
 
     /// Nothing for an entry that is to be ignored.

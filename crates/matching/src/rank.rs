@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use throwsite_model::{Action, Site};
 
 use crate::evidence::{Class, Clues, Evidence, Pointing, looks_like_code};
@@ -101,7 +101,7 @@ impl<'a, I: Index> Ranker<'a, I> {
             let is_due = hit.is_notable() && (hit.points > most - OUT_OF_REACH || hit.is_link());
             let twins = is_due.then(|| self.index.records(Filing::Wording(id))).transpose()?;
             let twins = twins.as_deref().unwrap_or_default();
-            let mut entries = twins.to_vec();
+            let mut entries = Vec::new();
             let is_in_crowd = twins.len() >= CROWD;
             if !is_due || is_in_crowd {
                 let has_it =
@@ -111,8 +111,9 @@ impl<'a, I: Index> Ranker<'a, I> {
             if let Some(logger) = self.clues.logger.as_ref().filter(|_| is_in_crowd) {
                 entries.extend(self.index.records(logger.filings()[1])?.iter().cloned());
             }
-            for entry in entries {
-                let suspect = self.with_wording(&entry, id, hit.points, is_inner)?;
+            suspects.reserve(twins.len());
+            for entry in twins.iter().chain(&entries) {
+                let suspect = self.with_wording(entry, id, hit.points, is_inner)?;
                 let is_credible =
                     |s: &Suspect<_>| is_due || s.evidence.pointing == Pointing::AtFunction;
                 suspects.extend(suspect.filter(is_credible).map(|suspect| Suspect {
@@ -246,20 +247,18 @@ impl<'a, I: Index> Ranker<'a, I> {
     }
 }
 
-/// The lowest comes first. Level records go by what they are, never by when they were stored.
-fn order<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> impl Ord {
-    let (candidate, site) = (suspect.entry.as_ref(), suspect.site());
-    let place = (&candidate.repo, &candidate.record.file_path, site.start_line);
-    let points = Reverse((suspect.points * 1000.0) as i32);
-    (points, site.action, place, &candidate.record.id, &candidate.revision, suspect.template)
+/// The lowest comes first: of level sites, one that throws.
+fn order<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> (Reverse<i32>, Action) {
+    (Reverse((suspect.points * 1000.0) as i32), suspect.site().action)
 }
 
 /// Puts the best first, and keeps each record once however many forms and revisions it has.
+/// Level records stay in the index's order.
 pub(crate) fn sort<E: AsRef<Candidate>>(suspects: &mut Vec<Suspect<E>>) {
     if suspects.len() < 2 {
         return;
     }
-    suspects.sort_by(|a, b| order(a).cmp(&order(b)));
-    let mut seen = FxHashSet::default();
-    suspects.retain(|suspect| seen.insert(suspect.entry.as_ref().record.id.clone()));
+    suspects.sort_by_cached_key(order);
+    let mut seen = FxHashSet::with_capacity_and_hasher(suspects.len(), FxBuildHasher);
+    suspects.retain(|suspect| seen.insert(suspect.entry.as_ref().id));
 }

@@ -19,6 +19,8 @@ use crate::{Doubt, Index, MatchType, Near, Value, Wording, keys, words};
 const LONGEST_MESSAGE: usize = 64 << 10;
 /// How many wordings are aligned with a text that they do not fit exactly.
 const NEAR_TRIES: usize = 24;
+/// A whole fit of this rarity needs no word search, however long its values are.
+const EXPLAINS_ALONE: f32 = 8.0;
 const SEARCH_TERMS: usize = 12;
 /// What sharing all words is worth: less than any fit of those words.
 const ALL_WORDS: f32 = 14.0;
@@ -100,7 +102,8 @@ fn gather<I: Index>(
     if effort == Effort::Thorough {
         let best = suspects.first().and_then(|best| Some((best.hit.clone()?, best.evidence)));
         let is_explained = best.as_ref().is_some_and(|(hit, evidence)| {
-            hit.is_whole() && (hit.coverage > 0.7 || evidence.pointing == Pointing::AtFunction)
+            let is_framed = evidence.pointing == Pointing::AtFunction;
+            hit.is_whole() && (is_framed || hit.coverage > 0.7 || hit.rarity() >= EXPLAINS_ALONE)
         });
         let terms = words::terms(window.text.slice(&(window.message..window.end)));
         let similar = if is_explained { Vec::new() } else { similar(ranker.index, &terms)? };

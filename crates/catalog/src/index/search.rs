@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use rusqlite::types::FromSql;
 use rusqlite::{Params, params};
 use throwsite_matching::{CROWD, Filing, Filter, Key};
 
@@ -21,14 +22,14 @@ impl Catalog {
     /// The wordings that are filed under a piece.
     pub fn spellings(&self, piece: Key) -> Result<Vec<String>> {
         let query = "SELECT spelling FROM pieces JOIN wordings ON key = wording WHERE piece = ?";
-        self.select_column(query, [piece as i64])
+        self.select_all(query, piece as i64)
     }
 
     /// The wordings that share most with these search terms, a rarer term counting for more.
     pub fn similar_spellings(&self, terms: &[&str]) -> Result<Vec<String>> {
         let search = |query: &str| -> Result<Vec<i64>> {
-            let sql = "SELECT rowid FROM terms WHERE terms MATCH ? LIMIT ?";
-            self.select_column(sql, params![query, COMMON_TERM as i64])
+            let sql = "SELECT rowid FROM terms WHERE terms MATCH ?";
+            self.select_some(sql, [query], COMMON_TERM)
         };
         let mut scores: HashMap<i64, f64> = HashMap::new();
         let mut credit = |keys: Vec<i64>| {
@@ -51,8 +52,7 @@ impl Catalog {
         scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let mut spellings = Vec::new();
         for (key, _) in scores.into_iter().take(SIMILAR_WORDINGS) {
-            spellings
-                .extend(self.select_column("SELECT spelling FROM wordings WHERE key = ?", [key])?);
+            spellings.extend(self.select_all("SELECT spelling FROM wordings WHERE key = ?", key)?);
         }
         Ok(spellings)
     }
@@ -60,35 +60,45 @@ impl Catalog {
     /// Up to `CROWD` records that are filed under a name. `repo` narrows any but a place.
     pub fn filed(&self, filing: Filing, repo: Option<&str>) -> Result<Vec<RecordKey>> {
         let (kind, name, folder) = row(filing, 0);
-        let crowd = CROWD as i64;
         match (filing, repo) {
-            (Filing::Place { function: None, folder: wanted, .. }, _) => self.select_column(
+            (Filing::Place { function: None, folder: wanted, .. }, _) => self.select_crowd(
                 "SELECT DISTINCT record FROM filings WHERE kind = ?1
-                 AND name BETWEEN ?2 AND ?2 + 0xffffffff AND (?3 IS NULL OR within = ?3) LIMIT ?4",
-                params![kind, name, wanted.map(|_| folder), crowd],
+                 AND name BETWEEN ?2 AND ?2 + 0xffffffff AND (?3 IS NULL OR within = ?3)",
+                params![kind, name, wanted.map(|_| folder)],
             ),
-            (Filing::Place { folder: Some(_), .. }, _) => self.select_column(
-                "SELECT record FROM filings WHERE kind = ? AND name = ? AND within = ? LIMIT ?",
-                [kind, name, folder, crowd],
+            (Filing::Place { folder: Some(_), .. }, _) => self.select_crowd(
+                "SELECT record FROM filings WHERE kind = ? AND name = ? AND within = ?",
+                [kind, name, folder],
             ),
-            (Filing::Wording(_) | Filing::Name(_), Some(repo)) => self.select_column(
+            (Filing::Wording(_) | Filing::Name(_), Some(repo)) => self.select_crowd(
                 "SELECT record FROM filings WHERE kind = ? AND name = ?
-                 AND within = (SELECT key FROM repos WHERE name = ?) LIMIT ?",
-                params![kind, name, repo, crowd],
+                 AND within = (SELECT key FROM repos WHERE name = ?)",
+                params![kind, name, repo],
             ),
-            _ => self.select_column(
-                "SELECT record FROM filings WHERE kind = ? AND name = ? LIMIT ?",
-                [kind, name, crowd],
+            _ => self.select_crowd(
+                "SELECT record FROM filings WHERE kind = ? AND name = ?",
+                [kind, name],
             ),
         }
     }
 
-    fn select_column<T: rusqlite::types::FromSql>(
+    fn select_crowd(&self, query: &str, params: impl Params) -> Result<Vec<RecordKey>> {
+        self.select_some(query, params, CROWD)
+    }
+
+    fn select_all(&self, query: &str, key: i64) -> Result<Vec<String>> {
+        self.select_some(query, [key], usize::MAX)
+    }
+
+    /// The limit is not in the SQL, since binding a `LIMIT` makes SQLite plan the query anew.
+    fn select_some<T: FromSql>(
         &self,
         query: &str,
         params: impl Params,
+        limit: usize,
     ) -> Result<Vec<T>> {
         let mut query = self.db.prepare_cached(query)?;
-        Ok(query.query_map(params, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+        let rows = query.query_map(params, |row| row.get(0))?;
+        Ok(rows.take(limit).collect::<rusqlite::Result<_>>()?)
     }
 }

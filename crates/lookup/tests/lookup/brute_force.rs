@@ -27,10 +27,12 @@ impl Everything {
         let records = records(repo, sites).concat();
         let spellings: BTreeSet<_> = records.iter().flat_map(Filing::spellings).collect();
         let candidate = |record| Arc::new(Candidate::new(record, repo.into(), "1".into()));
+        let mut candidates: Vec<_> = records.into_iter().map(candidate).collect();
+        candidates.sort_by(|a, b| a.order(b));
         Everything {
             filter: Filter::from_words(vec![u64::MAX]).unwrap(),
             wordings: spellings.into_iter().map(Wording::new).map(Arc::new).collect(),
-            candidates: records.into_iter().map(candidate).collect(),
+            candidates,
         }
     }
 }
