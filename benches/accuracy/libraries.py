@@ -44,7 +44,14 @@ LIBRARIES: dict[str, Library] = {
             "golang-golang-x-text-dev=0.7.0-1",
         ),
         module="github.com/zclconf/go-cty",
-        packages=("cty", "cty/convert", "cty/function", "cty/function/stdlib", "cty/json"),
+        packages=(
+            "cty",
+            "cty/convert",
+            "cty/function",
+            "cty/function/stdlib",
+            "cty/gocty",
+            "cty/json",
+        ),
     ),
     "sass": Ruby(
         pin="ruby-sass=3.7.4-5",
