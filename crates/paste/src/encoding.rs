@@ -21,7 +21,8 @@ pub(crate) fn undo_certain(text: &str) -> Cow<'_, str> {
         let lines = text.lines().map(|line| docker_line(line).unwrap_or_else(|| line.to_owned()));
         return Cow::Owned(undo_marks(&lines.collect::<Vec<_>>().join("\n")).into_owned());
     }
-    undo_marks(text)
+    // A container's strings are undone when they are read.
+    if crate::fields::is_container(text) { Cow::Borrowed(text) } else { undo_marks(text) }
 }
 
 const DOCKER_RECORD: &str = "{\"log\":\"";
@@ -51,6 +52,11 @@ fn undo_marks(text: &str) -> Cow<'_, str> {
             },
             b'\r' => (before, if rest.starts_with(['\n', '\r']) { "" } else { "\n" }, rest),
             _ => match rest.get(..3) {
+                _ if before.ends_with(' ')
+                    && rest.as_bytes().get(3).is_some_and(u8::is_ascii_digit) =>
+                {
+                    continue;
+                }
                 Some("012") => (before, "\n", &rest[3..]),
                 Some("011") => (before, "\t", &rest[3..]),
                 Some("015") => (before, "", &rest[3..]),

@@ -27,7 +27,8 @@ pub(crate) fn cut<'a>(lines: &[Line<'a>]) -> Option<Vec<Line<'a>>> {
 
 fn next_cut(text: &str) -> Option<usize> {
     let at = frame::find(text).or_else(|| arrow(text))?;
-    (!fields::is_container(text)).then_some(at)
+    let is_member = text.starts_with('"') && text.contains("\":");
+    (!is_member && !fields::is_container(text)).then_some(at)
 }
 
 /// .NET's ` ---> Inner.Class: message`.

@@ -114,7 +114,7 @@ fn stamped(line: &str) -> Option<(&str, &str)> {
         b'0'..=b'9' if line.as_bytes().get(10) == Some(&b'T') => {
             let (stamp, rest) = word(line);
             let rest = after_space(rest);
-            if let Some(found) = syslog_sender(rest) {
+            if let Some(found) = syslog_sender(rest).filter(|(name, _)| name.ends_with("]:")) {
                 return Some(found);
             }
             // Before a level, the stamp is the log's own header, and tells that an event starts.

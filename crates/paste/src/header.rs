@@ -167,6 +167,11 @@ fn logger_field<'a>(text: &'a str, header: &mut Header<'a>) -> Option<(&'a str, 
     let before_level =
         header.level.is_none() && level(word(next).0.trim_end_matches(':')).is_some();
     let before_mark = next.starts_with("- ") || next.starts_with(": ") || next.starts_with("| ");
+    // A thread's name, which only the logger after it gives away.
+    let is_column = rest.starts_with('\t') || rest.starts_with("  ");
+    if is_column && header.logger.is_none() && is_qualified_logger(word(next).0) {
+        return Some((rest, false));
+    }
     let is_dotted = name.contains('.') && !name.ends_with('.');
     let is_class = is_capitalized(name.rsplit('.').next()?);
     let is_logger = before_level

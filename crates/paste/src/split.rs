@@ -33,6 +33,10 @@ struct Splitter<'a> {
     errors: &'a mut Vec<PastedError>,
     containers: u32,
     chain: Chain,
+    /// The chain that a suppressed error interrupts, and that error's indentation.
+    interrupted: Option<(Chain, usize)>,
+    /// They follow the chain that they interrupted.
+    suppressed: Vec<PastedError>,
     state: State,
     /// A blank line came since the last text.
     after_blank: bool,
@@ -48,6 +52,8 @@ pub(crate) fn split(lines: &[Line], containers: u32, errors: &mut Vec<PastedErro
         errors,
         containers,
         chain: Chain::default(),
+        interrupted: None,
+        suppressed: Vec::new(),
         state: State::Idle,
         after_blank: false,
         is_rethrown: false,
@@ -69,7 +75,7 @@ impl Splitter<'_> {
         let text = lines[0].text.trim_start();
         let next = lines.get(1).map_or("", |line| line.text.trim_start());
         if let Some(marker) = marker::parse(text) {
-            self.take_marker(marker);
+            self.take_marker(marker, lines[0].text.len() - text.len());
         } else if let Some((frame, style)) = frame::parse_pair(text, next) {
             self.take_frame(frame, style, next);
             return 2;
@@ -93,7 +99,16 @@ impl Splitter<'_> {
         1
     }
 
-    fn take_marker(&mut self, marker: Marker) {
+    fn take_marker(&mut self, marker: Marker, indentation: usize) {
+        // A suppressed error and its causes are indented, and the chain goes on after them.
+        let is_outside = |(_, inside): &mut (Chain, usize)| match marker {
+            Marker::Cause(_) => indentation < *inside || *inside == 0,
+            Marker::Suppressed(_) => true,
+            _ => false,
+        };
+        if let Some((chain, _)) = self.interrupted.take_if(is_outside) {
+            std::mem::replace(&mut self.chain, chain).finish(self.containers, &mut self.suppressed);
+        }
         match marker {
             Marker::Cause(text) => {
                 self.start(head::parse(text, true).into_error(text), Link::Cause)
@@ -102,7 +117,8 @@ impl Splitter<'_> {
                 self.start(head::parse(text, true).into_error(text), Link::Wrapper)
             }
             Marker::Suppressed(text) => {
-                self.start(head::parse(text, true).into_error(text), Link::Separate)
+                self.interrupted = Some((std::mem::take(&mut self.chain), indentation));
+                self.start(head::parse(text, true).into_error(text), Link::Cause);
             }
             Marker::Terminated(class) => {
                 self.start(
@@ -360,7 +376,11 @@ impl Splitter<'_> {
 
     fn finish(&mut self) {
         self.close_traceback();
+        if let Some((chain, _)) = self.interrupted.take() {
+            std::mem::replace(&mut self.chain, chain).finish(self.containers, &mut self.suppressed);
+        }
         self.chain.finish(self.containers, self.errors);
+        self.errors.append(&mut self.suppressed);
         self.state = State::Idle;
     }
 }

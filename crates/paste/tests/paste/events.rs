@@ -1,0 +1,40 @@
+//! Where a log's events start.
+
+use throwsite_paste::Events;
+
+/// A `*` marks each line that starts an event.
+#[track_caller]
+fn check(log: &str) {
+    for gutter in ["", "dock-1  | ", "May  6 07:08:09 quay dock[88]: "] {
+        let mut events = Events::default();
+        let mark = |line: &str| {
+            let line = line.trim_start_matches('*');
+            format!("{}{line}", if events.starts(&format!("{gutter}{line}")) { "*" } else { "" })
+        };
+        assert_eq!(log.lines().map(mark).collect::<Vec<_>>().join("\n"), log, "{gutter}");
+    }
+}
+
+#[test]
+fn a_line_with_a_header_runs_to_the_next() {
+    check(
+        "*07:08:09 ERROR no sail\nn.Sunk: wet\nand cold\n\tat n.D.b(D.java:8)\n*07:08:10 INFO idle\n*{\"msg\":\"x\"}",
+    );
+    check("*07:08:09 ERROR [stderr] n.Sunk: wet\n07:08:09 ERROR [stderr] \tat n.D.b(D.java:8)");
+}
+
+#[test]
+fn without_headers_only_traces_are_joined() {
+    check(
+        "*tide is out\n*n.Sunk: wet\n\tat n.D.b(D.java:8)\nCaused by: a.Leak: hull\n\t... 1 more\n*tide is in",
+    );
+    check(
+        "*idle\n*Traceback (most recent call last):\n  File \"a.py\", line 1, in go\nSunk: wet\n\nDuring handling of the above exception, another exception occurred:\n\nTraceback (most recent call last):\n  File \"a.py\", line 2, in go\nLate: no sail\n*idle",
+    );
+    check(
+        "*INFO idle\n*panic: wet\n\ngoroutine 1 [running]:\nmain.main()\n\t/a/main.go:3 +0x2\n*idle again",
+    );
+    check(
+        "*thread 'main' panicked at src/a.rs:1:1:\nwet\nnote: run with `RUST_BACKTRACE=1` to see more\n*idle",
+    );
+}
