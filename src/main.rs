@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{Outcome, list, lookup, remove, scan, show, sites};
+use commands::{Outcome, list, lookup, remove, scan, show, sites, triage};
 use store::Store;
 
 /// Paste an error, get the line that raised it.
@@ -38,6 +38,7 @@ enum Command {
     Show(show::Args),
     List(list::Args),
     Remove(remove::Args),
+    Triage(triage::Args),
     Sites(sites::Args),
 }
 
@@ -65,6 +66,7 @@ fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
         Command::Show(args) => show::run(args, store, out),
         Command::List(args) => list::run(args, store, out),
         Command::Remove(args) => remove::run(args, store, out),
+        Command::Triage(args) => triage::run(args, store, out),
         Command::Sites(args) => sites::run(args, out),
     }?;
     out.flush()?;

@@ -6,6 +6,7 @@ pub(crate) mod remove;
 pub(crate) mod scan;
 pub(crate) mod show;
 pub(crate) mod sites;
+pub(crate) mod triage;
 
 use anyhow::{Result, anyhow, bail};
 use throwsite_catalog::{Catalog, Revision};

@@ -8,10 +8,12 @@ pub(crate) mod record;
 mod safe;
 pub(crate) mod style;
 pub(crate) mod summary;
+pub(crate) mod triage;
+pub(crate) mod triage_page;
 
 use std::io::Write;
 
-pub(crate) use safe::{Block, Inline, json, json_line};
+pub(crate) use safe::{Block, Inline, json, json_line, write_json};
 
 /// Says on stderr what went wrong.
 pub(crate) fn complain(error: &anyhow::Error) {

@@ -12,6 +12,8 @@ pub struct Report {
     /// By falling count.
     pub unmatched: Vec<Unmatched>,
     pub files: Vec<String>,
+    /// The earliest and the latest time. None if the logs give no times.
+    pub span: Option<[String; 2]>,
     /// What all timelines are measured along. None without events.
     pub axis: Option<Axis>,
     pub bounds: Bounds,

@@ -216,6 +216,9 @@ impl Summary {
             groups,
             unmatched,
             files: self.files.clone(),
+            span: self.clock.map(|clock| {
+                self.scale.span().map(|seconds| Time { seconds, ..clock }.to_string())
+            }),
             axis: (self.events > 0).then(|| self.axis()),
             bounds: Bounds { cut_events: self.cut_events, unlisted_events },
         }

@@ -27,6 +27,10 @@ impl Scale {
         }
     }
 
+    pub(crate) fn span(&self) -> [i64; 2] {
+        [self.first, self.last]
+    }
+
     /// Where the first bucket starts.
     pub(crate) fn start(&self) -> i64 {
         self.bucket(self.first)

@@ -1,0 +1,192 @@
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+const LOG: &str = "\
+2029-03-04 10:00:00,100 INFO kiln - door shut after 3 s
+2029-03-04 10:00:05,100 ERROR kiln - cannot load
+Traceback (most recent call last):
+  File \"/app/kiln/shelf.py\", line 3, in load
+    raise ValueError(f\"no shelf holds {pots} pots\")
+ValueError: no shelf holds 12 pots
+{\"time\":\"2029-03-04T10:01:00Z\",\"level\":\"error\",\"msg\":\"no shelf holds 40 pots\"}
+time=2029-03-04T10:02:00Z level=warn msg=\"no shelf holds 12 pots\"
+2029-03-04 10:03:00,100 ERROR flue - damper 2 is stuck at 40%
+2029-03-04 10:04:00,100 ERROR flue - damper 7 is stuck at 15%
+";
+
+fn with_log(log: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = Sandbox::with_kiln();
+    sandbox.write("a.log", log);
+    sandbox
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(text.as_bytes()).unwrap();
+    packed.finish().unwrap()
+}
+
+/// A word without digits that no other number gives.
+fn word(number: usize) -> String {
+    number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect()
+}
+
+#[test]
+fn events_of_every_format_are_grouped_by_record_or_by_shape() {
+    let report = with_log(LOG).json("triage a.log");
+    assert_eq!(report["events"], 6);
+    let [group] = &report["groups"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!((&group["count"], &group["match"]["lineNumber"]), (&json!(3), &json!(3)));
+    assert_eq!(group["firstSeen"], json!({"file": "a.log", "line": 2, "time": "2029-03-04T10:00:05"}));
+    assert_eq!(group["lastSeen"], json!({"file": "a.log", "line": 8, "time": "2029-03-04T10:02:00"}));
+    let top = json!([{"value": "12", "count": 2}, {"value": "40", "count": 1}]);
+    assert_eq!(group["values"], json!([{"expression": "pots", "distinct": 2, "top": top}]));
+    let timeline = group["timeline"].as_array().unwrap();
+    let busy: Vec<_> = (0..timeline.len()).filter(|&at| timeline[at] == 1).collect();
+    assert_eq!((&report["axis"]["width"], busy), (&json!(5), vec![1, 12, 24]));
+
+    let unmatched = &report["unmatched"][0];
+    assert_eq!((&unmatched["shape"], &unmatched["count"]), (&json!("damper {} is stuck at {}"), &json!(2)));
+    assert_eq!(unmatched["example"], LOG.lines().nth(8).unwrap());
+}
+
+#[test]
+fn the_table_leads_with_failures_and_only_counts_routine_lines() {
+    let table = with_log(LOG).ok("triage a.log");
+    for part in [
+        "6 events, 3 matched, from 2029-03-04 10:00:00 to 2029-03-04 10:04:00",
+        "    3  █··█··█······     ValueError: no shelf holds {pots} pots",
+        "shelf.py:3 in local/kiln",
+        "pots = 12 ×2, 40",
+        "damper {} is stuck at {}",
+        "Unmatched info and debug: 1 line",
+    ] {
+        assert!(table.contains(part), "{part}\n{table}");
+    }
+}
+
+#[test]
+fn jsonl_gives_each_event_its_first_line_and_the_matches_of_a_lookup() {
+    let sandbox = with_log(LOG);
+    let lines = sandbox.ok("triage --jsonl a.log");
+    let events: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(events.iter().map(|event| &event["line"]).collect::<Vec<_>>(), [1, 2, 7, 8, 9, 10]);
+    let looked_up = sandbox.pipe("lookup --json", LOG.lines().nth(6).unwrap()).json();
+    assert_eq!(events[2]["matches"], looked_up["matches"]);
+    assert_eq!(events[2]["group"], looked_up["matches"][0]["id"]);
+    assert_eq!((&events[4]["matches"], &events[4]["group"]), (&json!([]), &Value::Null));
+}
+
+#[test]
+fn compression_and_encoding_make_no_difference() {
+    let sandbox = Sandbox::with_kiln();
+    let plain = sandbox.pipe("triage --json", LOG).stdout;
+    assert!(plain.contains("\"events\": 6"));
+    let (head, tail) = LOG.split_at(100);
+    let windows = format!("\u{feff}{}", LOG.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let zstd = zstd::encode_all(LOG.as_bytes(), 1).unwrap();
+    for bytes in [[gzip(head), gzip(tail)].concat(), zstd, windows.into_bytes(), utf16] {
+        assert_eq!(sandbox.pipe("triage --json", bytes).stdout, plain);
+    }
+}
+
+#[test]
+fn an_unreadable_log_is_trouble_but_the_rest_is_counted() {
+    let sandbox = with_log(LOG);
+    let packed = gzip(LOG);
+    sandbox.write("cut.gz", &packed[..packed.len() - 4]);
+    let output = sandbox.run("triage --json missing.log cut.gz a.log");
+    assert_eq!((output.code, &output.json()["events"]), (2, &json!(12)));
+    assert!(output.stderr.contains("missing.log: ") && output.stderr.contains("cut.gz: "));
+}
+
+#[test]
+fn results_do_not_depend_on_the_number_of_threads_even_where_bounds_bite() {
+    let line = |n| format!("ERROR no shelf holds {} pots\nERROR {} broke\n", n * n % 4999, word(n));
+    let sandbox = with_log((0..12_000).map(line).collect::<String>());
+    let one = sandbox.run("triage a.log --json --threads 1");
+    assert_eq!(one.stdout, sandbox.run("triage a.log --json --threads 5").stdout);
+
+    let report = one.json();
+    assert_eq!(report["groups"][0]["count"], 12_000);
+    assert_eq!(report["groups"][0]["values"][0]["distinct"], Value::Null);
+    let listed = report["unmatched"].as_array().unwrap().len() as u64;
+    assert!(listed <= 4000 && one.stderr.contains("Too many shapes"));
+    assert_eq!(report["bounds"]["unlistedEvents"], 12_000 - listed);
+}
+
+#[test]
+fn shapes_that_differ_in_one_word_are_joined() {
+    let log = ["ann", "bo", "cy", "di"].map(|name| format!("ERROR potter {name} has no key\n"));
+    let report = with_log(log.concat()).json("triage a.log");
+    assert_eq!(report["unmatched"][0]["shape"], "potter {} has no key");
+    assert_eq!((&report["unmatched"][0]["count"], &report["axis"]["unit"]), (&json!(4), &json!("events")));
+}
+
+#[test]
+fn a_huge_line_is_reported_and_costs_no_other() {
+    let log = [&b"\xff\xfd\n"[..], &vec![b'x'; 3 << 20], b"\nno shelf holds 12 pots"].concat();
+    let output = with_log(log).run("triage --json a.log");
+    assert_eq!(output.json()["groups"][0]["firstSeen"]["line"], 3);
+    assert!(output.stderr.contains("Too long to read in full: 1 event"));
+}
+
+#[test]
+fn a_log_steers_neither_the_terminal_nor_the_page() {
+    let sandbox = with_log("ERROR no shelf holds \x07\u{9b}<script>x( pots\nERROR \x1b]a;\x07 \u{202e}<img src=x");
+    for args in ["triage a.log --html a.html", "triage a.log --json", "triage a.log --jsonl"] {
+        let output = sandbox.ok(args);
+        assert!(output.contains("<script>") && !output.contains(['\x07', '\x1b', '\u{9b}', '\u{202e}']));
+    }
+    let page = fs::read_to_string(sandbox.path("a.html")).unwrap();
+    assert!(page.contains("no shelf holds {pots} pots") && page.contains("<rect"));
+    assert!(!["<script", "<img", "://", "\u{202e}"].iter().any(|part| page.contains(part)));
+}
+
+#[test]
+fn the_page_never_takes_the_place_of_a_log() {
+    let sandbox = with_log(LOG);
+    sandbox.refuses("triage --html a.log", "would overwrite a.log");
+    sandbox.refuses("triage a.log --html ./a.log", "would overwrite the log");
+    assert_eq!(fs::read_to_string(sandbox.path("a.log")).unwrap(), LOG);
+}
+
+#[cfg(unix)]
+#[test]
+fn following_survives_rotation_and_truncation_and_sums_up_when_interrupted() {
+    let line = |pots: u32| format!("ERROR no shelf holds {pots} pots\n");
+    let sandbox = with_log(line(10));
+    let mut command = sandbox.throwsite("triage --follow --jsonl --html a.html a.log");
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let (sender, lines) = std::sync::mpsc::channel();
+    let stdout = BufReader::new(child.stdout.take().unwrap());
+    std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+    let mut seen = Vec::new();
+    let mut await_event = || {
+        let line = lines.recv_timeout(std::time::Duration::from_secs(60)).unwrap_or_default();
+        let event: Value = serde_json::from_str(&line).unwrap_or_default();
+        seen.push(format!("{} {}", event["line"], event["matches"][0]["values"][0]["value"]));
+    };
+
+    await_event();
+    let mut old = File::options().append(true).open(sandbox.path("a.log")).unwrap();
+    fs::rename(sandbox.path("a.log"), sandbox.path("a.log.1")).unwrap();
+    old.write_all(line(11).as_bytes()).unwrap();
+    sandbox.write("a.log", line(12));
+    await_event();
+    await_event();
+    // Emptied and written again, to the same length.
+    sandbox.write("a.log", line(13));
+    await_event();
+
+    sandbox.command("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!(seen, ["1 \"10\"", "2 \"11\"", "1 \"12\"", "1 \"13\""]);
+    assert!(fs::read_to_string(sandbox.path("a.html")).unwrap().contains("4 events, 4 matched"));
+}
