@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use throwsite_model::{Record, Template};
+use throwsite_model::{Language, Record, Template};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Wording;
@@ -34,7 +34,8 @@ impl Filing {
         let mut filings = Vec::new();
         for site in &record.sites {
             filings.extend(site.codes.iter().map(|code| Filing::name(code)));
-            let own_class = site.error_class.as_ref().filter(|_| site.standard_ancestor.is_some());
+            let is_own = site.standard_ancestor.is_some() || path.language == Some(Language::Rust);
+            let own_class = site.error_class.as_ref().filter(|_| is_own);
             filings.extend(own_class.map(|class| Filing::name(place::last_segment(class))));
             let function = Some(place::hash(place::function_of(site).unwrap_or_default()));
             filings.push(Filing::Place { file: path.stem, function, folder: Some(path.folder()) });

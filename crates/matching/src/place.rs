@@ -28,7 +28,7 @@ pub(crate) struct Path {
     pub(crate) stem: u32,
     /// The nearest first.
     folders: Vec<u32>,
-    language: Option<Language>,
+    pub(crate) language: Option<Language>,
 }
 
 impl Path {

@@ -130,7 +130,7 @@ fn gather<I: Index>(
     let message = window.text.slice(&(window.message..window.end));
     suspects.extend(ranker.by_frame(!message.is_empty())?);
     suspects.extend(ranker.by_code()?);
-    if effort == Effort::Thorough && suspects.is_empty() && ranker.clues.places.is_empty() {
+    if effort == Effort::Thorough && suspects.is_empty() {
         suspects = ranker.by_class(ranker.clues.class.unwrap_or(last_segment(message)))?;
     }
     sort(&mut suspects);

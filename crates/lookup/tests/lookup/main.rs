@@ -4,3 +4,4 @@ mod brute_force;
 mod fixture;
 mod ranking;
 mod shapes;
+mod traces;
