@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::frame::Style;
-use crate::{Frame, PastedError, head, header, nested};
+use crate::{Frame, PastedError, head, logger, nested};
 
 /// How an error relates to the one before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,8 +105,8 @@ pub(crate) fn take_trailing_logger(error: &mut PastedError) {
     else {
         return;
     };
-    if header::is_qualified_logger(name) {
-        error.logger = Some(header::logger_frame(name));
+    if logger::is_qualified_logger(name) {
+        error.logger = Some(logger::logger_frame(name));
         error.truncate(before.len());
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::encoding::{quoted, unescape};
 use crate::text::{is_name_byte, span, word};
-use crate::{PastedError, head, header};
+use crate::{PastedError, head, header, logger};
 
 /// What a field holds, with the texts in order from the outermost to the root.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,7 +140,7 @@ fn read_fields(text: &str, containers: u32, with_unknown: bool) -> Vec<PastedErr
         } else if let Some(first) = chain.first_mut() {
             match role {
                 Role::Level => first.level = header::level_in_any_case(&value).or(first.level),
-                Role::Logger => first.logger = Some(header::logger_frame(&value)),
+                Role::Logger => first.logger = Some(logger::logger_frame(&value)),
                 Role::Code => first.codes.push(value.into_owned()),
                 _ => name_class(&mut chain, &value),
             }

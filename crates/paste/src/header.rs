@@ -1,10 +1,11 @@
 //! Reads a log header of any layout, as a run of fields that each look like a part of one.
 
-use crate::text::{bracketed, is_capitalized, is_digits, is_name_byte, is_source_path};
-use crate::text::{location, span, word};
+use crate::logger::{is_place, is_qualified_logger, logger_frame, logger_in};
+use crate::text::{bracketed, is_capitalized, is_digits, is_name_byte, span, word};
 use crate::{Frame, Level, head};
 
 const MAX_FIELDS: usize = 16;
+const MAX_LABELS: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Header<'a> {
@@ -26,6 +27,19 @@ impl Header<'_> {
 
 /// The header that starts the line. It has a time, a level or a place in the source.
 pub(crate) fn parse(line: &str) -> Option<Header<'_>> {
+    parse_at_start(line).or_else(|| parse_after_labels(line))
+}
+
+/// After a few words of any kind, such as grep's file name, only a time with a level is a header.
+fn parse_after_labels(line: &str) -> Option<Header<'_>> {
+    let bytes = crate::text::start(line, 100).as_bytes();
+    let starts = memchr::memchr2_iter(b' ', b':', bytes).map(|at| at + 1).take(MAX_LABELS);
+    let mut dates =
+        starts.filter(|&at| bytes.get(at).is_some_and(|&b| b.is_ascii_digit() || b == b'['));
+    dates.find_map(|at| parse_at_start(&line[at..]).filter(|h| h.has_time && h.level.is_some()))
+}
+
+fn parse_at_start(line: &str) -> Option<Header<'_>> {
     let mut header = Header { after_time: line, body: line, ..Header::default() };
     let mut rest = line;
     for _ in 0..MAX_FIELDS {
@@ -99,7 +113,7 @@ fn number_field<'a>(text: &'a str, header: &mut Header<'a>) -> Option<&'a str> {
     let is_date = !header.has_time && stamp.len() >= 5;
     let goes_on = next.starts_with("---")
         || next.starts_with('[')
-        || (header.level.is_none() && level(word(next).0).is_some())
+        || (header.level.is_none() && level(word(next).0).or(level_letter(word(next).0)).is_some())
         || (header.has_time && is_place(word(next).0.trim_end_matches(']')));
     (is_date || goes_on || (header.has_time && header.level.is_none() && is_digits(word(next).0)))
         .then_some(rest)
@@ -109,7 +123,8 @@ fn word_field<'a>(text: &'a str, header: &mut Header<'a>) -> Option<(&'a str, bo
     let (name, rest) = span(text, |byte| byte.is_ascii_alphabetic());
     if header.level.is_none() {
         // `error: ` opens a line of a command's output, but `Error: ` is a class.
-        let lower = || level_in_any_case(name).filter(|_| !is_capitalized(name));
+        let lower =
+            || level_in_any_case(name).filter(|_| !is_capitalized(name) || !rest.starts_with(':'));
         let is_marked =
             rest.starts_with([':', '\t']) || (header.has_time && rest.starts_with("  "));
         let found = level(name).or_else(|| if is_marked { lower() } else { None });
@@ -246,41 +261,4 @@ fn level_letter(word: &str) -> Option<Level> {
         "F" => Level::Fatal,
         _ => return None,
     })
-}
-
-fn is_place(text: &str) -> bool {
-    text.ends_with(|c: char| c.is_ascii_digit())
-        && location(text).is_some_and(|(path, ..)| is_source_path(path))
-}
-
-/// The logger that a bracket names. Most name a thread, which may come first: `main:Shelf@40`.
-fn logger_in(inside: &str) -> Option<&str> {
-    let (before, digits) =
-        inside.split_at(inside.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-    if let Some(before) = before.strip_suffix('@').filter(|_| !digits.is_empty()) {
-        let class = &inside[before.rfind(':').map_or(0, |colon| colon + 1)..];
-        return is_capitalized(class).then_some(class);
-    }
-    (is_qualified_logger(inside) || (is_place(inside) && !inside.contains(' '))).then_some(inside)
-}
-
-/// `io.kiln.Shelf`, with or without a line.
-pub(crate) fn is_qualified_logger(text: &str) -> bool {
-    let (name, rest) = span(text, |byte| is_name_byte(byte) || byte == b'.');
-    (rest.is_empty() || rest.strip_prefix(':').is_some_and(is_digits))
-        && name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name.rsplit_once('.').is_some_and(|(_, class)| is_capitalized(class))
-        && !head::has_error_suffix(name)
-}
-
-/// Reads `io.kiln.Shelf`, `Shelf@40`, `kiln::shelf` or `shelf.go:40`.
-pub(crate) fn logger_frame(field: &str) -> Frame {
-    let (name, line) = match field.rsplit_once(['@', ':']) {
-        Some((name, line)) if is_digits(line) => (name, line.parse().ok()),
-        _ => (field, None),
-    };
-    if is_source_path(name) && line.is_some() {
-        return Frame { line, ..crate::frame::in_file(name) };
-    }
-    Frame { owner: Some(name.replace("::", ".").replace('$', ".")), line, ..Frame::default() }
 }

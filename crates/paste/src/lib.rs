@@ -14,6 +14,8 @@ mod frame;
 mod gutter;
 mod head;
 mod header;
+mod logger;
+mod looks;
 mod marker;
 mod nested;
 mod split;

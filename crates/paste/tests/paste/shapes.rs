@@ -92,6 +92,8 @@ fn a_header_of_any_layout_is_no_part_of_the_message() {
         ("29/05/06 07:08:09 ERROR Deck: MSG", "MSG by Deck@"),
         ("2029-05-06 07:08:09,101 - ferry.deck - ERROR - MSG", "MSG by ferry.deck@"),
         ("07:08:09\tERROR\ttide-2\tnet.ferry.Deck\tMSG", "MSG by net.ferry.Deck@"),
+        ("old/dock.log:2029-05-06 07:08:09 ERROR MSG", "MSG"),
+        ("05-06 07:08:09.101  88  91 E Deck    : MSG", "MSG"),
         ("WARNING:ferry.deck:MSG", "MSG by ferry.deck@"),
         ("E0506 07:08:09.101010   88 deck.go:8] MSG", "MSG by @deck.go:8"),
         ("[2029-05-06T07:08:09Z ERROR ferry::deck] MSG", "MSG"),
