@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -189,4 +190,38 @@ fn following_survives_rotation_and_truncation_and_sums_up_when_interrupted() {
     assert!(child.wait().unwrap().success());
     assert_eq!(seen, ["1 \"10\"", "2 \"11\"", "1 \"12\"", "1 \"13\""]);
     assert!(fs::read_to_string(sandbox.path("a.html")).unwrap().contains("4 events, 4 matched"));
+}
+
+#[test]
+fn lines_that_differ_only_in_digits_are_counted_as_their_own_lookups_say() {
+    let sandbox = Sandbox::with_kiln();
+    for (file, message) in [
+        ("any", "the flue answered with status {pots}"),
+        ("one", "the flue answered with status 417"),
+        ("two", "cone {pots} melts at 1220 degrees"),
+        ("short", "1100 < {pots} < 1300"),
+    ] {
+        sandbox.write(&format!("kiln/{file}.py"), crate::sandbox::raising(message));
+    }
+    sandbox.ok("scan kiln");
+    let lines = |n: usize| {
+        let (status, cone, heat) = (410 + n % 9, n % 7, 1100 + n % 11 * 20);
+        format!("ERROR the flue answered with status {status}\nWARN cone {cone} melts at {heat} degrees\n{heat} < {cone} < 1300\n")
+    };
+    sandbox.write("a.log", (0..693).map(lines).collect::<String>());
+
+    let mut looked_up = BTreeMap::new();
+    for line in sandbox.ok("triage --jsonl a.log").lines() {
+        let event: Value = serde_json::from_str(line).unwrap();
+        let value = &event["matches"][0]["values"][0]["value"];
+        *looked_up.entry((event["group"].to_string(), value.to_string())).or_insert(0) += 1;
+    }
+    let report = sandbox.json("triage a.log");
+    let groups = report["groups"].as_array().unwrap();
+    assert_eq!(groups.iter().map(|group| &group["count"]).collect::<Vec<_>>(), [616, 77, 63, 63]);
+    for group in groups {
+        for top in group["values"][0]["top"].as_array().into_iter().flatten() {
+            assert_eq!(top["count"], looked_up[&(group["match"]["id"].to_string(), top["value"].to_string())]);
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use throwsite_catalog::{Catalog, Result};
-use throwsite_matching::{Effort, Finding, Link, MatchType, resolve};
+use throwsite_matching::{DigitKeys, Effort, Finding, Link, MatchType, Numeral, numerals, resolve};
 use throwsite_model::Site;
 use throwsite_paste::PastedError;
 
@@ -18,11 +18,12 @@ pub fn lookup(catalog: &Catalog, query: &Query) -> Result<Answer> {
 pub struct Searcher<'a> {
     catalog: &'a Catalog,
     cache: Option<Cache>,
+    digit_keys: Option<DigitKeys>,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(catalog: &'a Catalog) -> Searcher<'a> {
-        Searcher { catalog, cache: None }
+        Searcher { catalog, cache: None, digit_keys: None }
     }
 
     /// Answers from the catalog as it is now.
@@ -36,8 +37,20 @@ impl<'a> Searcher<'a> {
     /// Forgets what it has cached if the catalog has changed, and gives the dataset version.
     pub fn refresh(&mut self) -> Result<String> {
         let version = self.catalog.dataset_version()?;
-        self.cache.take_if(|cache| cache.version != version);
+        if self.cache.take_if(|cache| cache.version != version).is_some() {
+            self.digit_keys = None;
+        }
         Ok(version)
+    }
+
+    /// The digits that could change the exact matches of an error that was just matched.
+    pub fn numerals(&mut self, error: &PastedError) -> Result<Option<Vec<Numeral>>> {
+        let Some(cache) = &mut self.cache else { return Ok(None) };
+        let digit_keys = match &mut self.digit_keys {
+            Some(digit_keys) => digit_keys,
+            empty => empty.insert(DigitKeys::new(self.catalog.pieces()?)),
+        };
+        numerals(&mut View::new(self.catalog, cache, None, None), digit_keys, error)
     }
 
     /// The matches for errors that are already read; the query's text is not looked at. This does

@@ -3,6 +3,8 @@
 //! A wording that fits a text has each of its literals in it, and so each piece of them. Probing
 //! every position of the text therefore finds it under whichever piece it was filed.
 
+use std::ops::Range;
+
 use crate::Wording;
 
 /// Up to eight bytes of folded text, the first lowest. Folded text has no zero byte.
@@ -41,7 +43,7 @@ pub fn choose_keys<E>(
     Ok(keys)
 }
 
-fn key(piece: &[u8]) -> Key {
+pub(crate) fn key(piece: &[u8]) -> Key {
     let mut bytes = [0; LONG];
     bytes[..piece.len()].copy_from_slice(piece);
     Key::from_le_bytes(bytes)
@@ -82,6 +84,14 @@ pub(crate) fn probe(filter: &Filter, text: &[u8], message: usize) -> Vec<Key> {
     keys.sort_unstable();
     keys.dedup();
     keys
+}
+
+/// The pieces that `probe` tries in a text of this length.
+pub(crate) fn places(len: usize, message: usize) -> impl Iterator<Item = Range<usize>> {
+    let anywhere = (0..len).flat_map(|at| [at..at + SHORT, at..at + LONG]);
+    let widths = 1..SHORT.min(len - message + 1);
+    let at_ends = widths.flat_map(move |width| [message..message + width, len - width..len]);
+    anywhere.filter(move |place| place.end <= len).chain(at_ends)
 }
 
 /// A Bloom filter over the keys in use. A key's bits share one word, so a probe is one load.

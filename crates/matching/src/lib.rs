@@ -6,6 +6,7 @@
 
 mod candidate;
 mod chain;
+mod digits;
 mod doubt;
 mod evidence;
 mod fit;
@@ -23,6 +24,7 @@ mod wording;
 mod words;
 
 pub use candidate::{Candidate, Filing};
+pub use digits::{DigitKeys, Numeral, numerals};
 pub use index::{CROWD, Index, Standing};
 pub use keys::{Filter, Key, choose_keys};
 pub use resolve::{Effort, Finding, Link, resolve};

@@ -14,8 +14,10 @@ pub struct Events {
 enum Within {
     #[default]
     Nothing,
-    /// An event with a header, which runs to the next one.
-    Logged,
+    /// An event that starts with its time, and so runs to the next that does.
+    Timed,
+    /// A line with only a level, under which an exception may stand.
+    Levelled,
     /// A line without a header, or the frames under one.
     Bare,
     /// Python's frames, which a message ends.
@@ -48,13 +50,13 @@ impl Events {
     }
 
     fn advance(&mut self, text: &str, is_indented: bool) -> bool {
-        if !is_indented && has_header(text) {
+        if let Some(within) = header_kind(text).filter(|_| !is_indented) {
             // A logger that captures standard error gives each line of a trace a header.
             let is_frame = text.ends_with(')')
                 && frame::find(text).is_some_and(|at| {
                     header::parse(text).is_some_and(|header| header.body.len() == text.len() - at)
                 });
-            self.within = Within::Logged;
+            self.within = within;
             return !is_frame;
         }
         if !is_indented && fields::is_container(text) {
@@ -62,19 +64,23 @@ impl Events {
             return true;
         }
         let is_panic = text.starts_with("panic: ") && !is_indented;
-        if self.within == Within::Logged && !is_panic {
+        if self.within == Within::Timed && !is_panic {
             return false;
         }
         let (starts, within) = match (marker::parse(text), self.within) {
-            (Some(Marker::Traceback), within) => {
-                (!is_indented && within != Within::Rethrown, Within::Traceback)
-            }
+            (Some(Marker::Traceback), within) => (
+                !is_indented && !matches!(within, Within::Rethrown | Within::Levelled),
+                Within::Traceback,
+            ),
             (Some(Marker::Rethrown), _) => (false, Within::Rethrown),
             (Some(Marker::Terminated(_)), _) => (true, Within::Bare),
             (Some(_), _) if text.starts_with("goroutine ") => (false, Within::Goroutines),
             (Some(_), within) => (false, within),
             (None, within) if is_indented => (false, within),
             (None, Within::Traceback | Within::Announced) => (false, Within::Bare),
+            (None, Within::Levelled) if head::classed(text, false).is_some() => {
+                (false, Within::Bare)
+            }
             (None, Within::Goroutines) if is_go_call(text) => (false, Within::Goroutines),
             (None, _) if text.starts_with("thread '") && text.ends_with(':') => {
                 (true, Within::Announced)
@@ -86,10 +92,11 @@ impl Events {
     }
 }
 
-fn has_header(text: &str) -> bool {
+fn header_kind(text: &str) -> Option<Within> {
     let starts_with_date =
         text.get(..2).is_some_and(is_digits) && header::has_clock(start(text, 30));
-    starts_with_date || header::parse(text).is_some()
+    let has_time = starts_with_date || header::parse(text)?.has_time;
+    Some(if has_time { Within::Timed } else { Within::Levelled })
 }
 
 fn is_frame(text: &str) -> bool {

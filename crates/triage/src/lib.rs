@@ -4,6 +4,7 @@
 //! `summary` counts the outcomes in the order of the log. Only the lookups run in parallel, so no
 //! result depends on the number of cores.
 
+mod alike;
 mod batch;
 mod follow;
 mod input;

@@ -105,7 +105,7 @@ impl Summary {
             let place = Place { time: self.clock, input: batch.input, line: event.line };
             let text = &batch.text[event.range.clone()];
             match verdict.lead() {
-                Some(lead) => self.add_matched(lead, verdict.level, (text, place, position)),
+                Some(lead) => self.add_matched(lead, verdict, (text, place, position)),
                 None => self.add_unmatched(verdict, (text, place, position)),
             }
         }
@@ -131,14 +131,21 @@ impl Summary {
     fn add_matched(
         &mut self,
         lead: &Match,
-        level: Option<Level>,
+        verdict: &Verdict,
         (text, place, position): (&str, Place, i64),
     ) {
-        let room = Values::room(self.holes);
+        let (room, level) = (Values::room(self.holes), verdict.level);
+        let own_match = || {
+            let mut own = lead.clone();
+            (0..)
+                .zip(&mut own.values)
+                .for_each(|(at, own)| own.value = verdict.value(at, text).to_owned());
+            own
+        };
         let group = match self.groups.get_mut(&lead.id) {
             Some(group) => group,
             None => self.groups.entry(lead.id.clone()).or_insert(Counted {
-                matched: lead.clone(),
+                matched: own_match(),
                 tally: Tally::new(text, place),
                 level,
                 confident: 0,
@@ -149,7 +156,7 @@ impl Summary {
         group.level = group.level.max(level);
         group.confident += u64::from(lead.confident);
         if lead.confident && !group.matched.confident {
-            group.matched = lead.clone();
+            group.matched = own_match();
         }
         for (at, value) in lead.values.iter().enumerate() {
             // A template may show one expression twice, and its other forms may show others.
@@ -162,7 +169,7 @@ impl Summary {
                 group.values.push(Values::new(&value.expression));
                 group.values.len() - 1
             });
-            group.values[hole].add(&value.value, room);
+            group.values[hole].add(verdict.value(at, text), room);
         }
         let less_room = Values::room(self.holes);
         if less_room < room {

@@ -50,10 +50,9 @@ impl Values {
     }
 
     pub(crate) fn report(&self) -> Hole {
-        let mut all: Vec<_> = self.counts.iter().collect();
-        all.sort_unstable_by(|a, b| b.1.cmp(a.1).then_with(|| a.0.cmp(b.0)));
-        let counted =
-            |(value, &count): (&Box<str>, &u64)| ValueCount { value: value.to_string(), count };
+        let mut all: Vec<_> = self.counts.iter().map(|(value, &count)| (&**value, count)).collect();
+        all.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(b.0)));
+        let counted = |(value, count): (&str, u64)| ValueCount { value: value.to_owned(), count };
         Hole {
             expression: self.expression.clone(),
             distinct: self.is_exact.then_some(all.len()),

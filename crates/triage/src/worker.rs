@@ -1,5 +1,6 @@
 //! Looks up the events of a batch.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,11 +9,12 @@ use throwsite_catalog::{Catalog, Result};
 use throwsite_lookup::{Doubt, Effort, Match, MatchType, Query, Searcher};
 use throwsite_paste::{Level, PastedError};
 
+use crate::alike::{Alike, Recall};
 use crate::batch::Batch;
 use crate::shapes;
 use crate::time::Time;
 
-/// The memory of repeated events starts over when it holds about this many bytes.
+/// The memory of repeated traces starts over when it holds about this many bytes.
 const REPEATS_BUDGET: usize = 4 << 20;
 const MATCH_BYTES: usize = 1000;
 
@@ -24,8 +26,12 @@ pub(crate) struct Outcomes {
     pub(crate) lines: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Verdict {
-    matches: Vec<Match>,
+    pub(crate) matches: Vec<Match>,
+    lead: Option<usize>,
+    /// Where the lead's values stand in the event, if the verdict serves events with other digits.
+    pub(crate) value_places: Option<Vec<Range<usize>>>,
     pub(crate) level: Option<Level>,
     /// What is left of the text without its values. Empty if the event has a group.
     pub(crate) shape: String,
@@ -36,20 +42,29 @@ pub(crate) struct Verdict {
 impl Verdict {
     /// The match that the event is counted under.
     pub(crate) fn lead(&self) -> Option<&Match> {
-        lead(&self.matches)
+        self.lead.map(|at| &self.matches[at])
+    }
+
+    /// One of the lead's values in the event with this text.
+    pub(crate) fn value<'a>(&'a self, at: usize, text: &'a str) -> &'a str {
+        match &self.value_places {
+            Some(places) => &text[places[at].clone()],
+            None => self.lead().map_or("", |lead| &lead.values[at].value),
+        }
     }
 }
 
 /// The deepest cause among the best-founded matches. A match that the frames contradict, or
 /// that is only a frame under a message of its own, would hide an error that is not cataloged.
-fn lead(matches: &[Match]) -> Option<&Match> {
-    let is_founded = |found: &&Match| found.rank == 0 && found.doubt != Some(Doubt::OtherFrames);
-    let merit = |found: &&Match| {
+fn lead(matches: &[Match]) -> Option<usize> {
+    let is_founded =
+        |(_, found): &(usize, &Match)| found.rank == 0 && found.doubt != Some(Doubt::OtherFrames);
+    let merit = |(_, found): &(usize, &Match)| {
         let has_text = found.match_type != MatchType::Frame;
         let is_sound = matches!(found.doubt, None | Some(Doubt::Tie));
         (has_text, is_sound, found.depth, std::cmp::Reverse(found.error))
     };
-    matches.iter().filter(is_founded).max_by_key(merit)
+    matches.iter().enumerate().filter(is_founded).max_by_key(merit).map(|(at, _)| at)
 }
 
 #[derive(Serialize)]
@@ -66,9 +81,10 @@ pub(crate) struct Worker<'a> {
     searcher: Searcher<'a>,
     names: &'a [String],
     event_lines: bool,
-    /// Logs repeat themselves, and the same errors always have the same answer.
+    /// The verdicts of traces, which logs repeat word for word.
     repeats: FxHashMap<Vec<PastedError>, Arc<Verdict>>,
     repeats_bytes: usize,
+    alike: Alike,
     version: String,
 }
 
@@ -81,6 +97,7 @@ impl<'a> Worker<'a> {
             event_lines,
             repeats: FxHashMap::default(),
             repeats_bytes: 0,
+            alike: Alike::default(),
             version: String::new(),
         }
     }
@@ -88,6 +105,9 @@ impl<'a> Worker<'a> {
     pub(crate) fn resolve(&mut self, batch: Batch) -> Result<Outcomes> {
         // A scan may add to the catalog while a log is followed.
         let version = self.searcher.refresh()?;
+        if version != self.version {
+            self.alike = Alike::default();
+        }
         if version != self.version || self.repeats_bytes > REPEATS_BUDGET {
             self.repeats.clear();
             (self.version, self.repeats_bytes) = (version, 0);
@@ -111,21 +131,44 @@ impl<'a> Worker<'a> {
     }
 
     fn judge(&mut self, text: &str) -> Result<Arc<Verdict>> {
+        // Lines of JSON show every match with its own values, which only a lookup gives.
+        let recall = if self.event_lines { Recall::Unknown } else { self.alike.recall(text) };
+        if let Recall::Known(verdict) = recall {
+            return Ok(verdict);
+        }
         let errors = throwsite_paste::read(text);
-        if let Some(verdict) = self.repeats.get(&errors) {
+        let verdict = self.look_up(&errors)?;
+        if let Recall::WorthLearning = recall {
+            let found = match &errors[..] {
+                [only] => self.searcher.numerals(only)?.map(|numerals| (only, numerals)),
+                _ => None,
+            };
+            self.alike.learn(text, found, &verdict);
+        }
+        // Only an error with frames costs more to look up than to keep.
+        if errors.iter().any(|error| !error.frames.is_empty())
+            && !self.repeats.contains_key(&errors)
+        {
+            self.repeats_bytes += 4 * text.len() + MATCH_BYTES * (1 + verdict.matches.len());
+            self.repeats.insert(errors, verdict.clone());
+        }
+        Ok(verdict)
+    }
+
+    fn look_up(&mut self, errors: &[PastedError]) -> Result<Arc<Verdict>> {
+        if let Some(verdict) = self.repeats.get(errors) {
             return Ok(verdict.clone());
         }
         let limit = if self.event_lines { Query::DEFAULT_LIMIT } else { 1 };
         let matches =
-            self.searcher.matches(&errors, &Query { limit, ..Query::new("") }, Effort::Exact)?;
-        let (shape, origin) = match lead(&matches) {
+            self.searcher.matches(errors, &Query { limit, ..Query::new("") }, Effort::Exact)?;
+        let lead = lead(&matches);
+        let (shape, origin) = match lead {
             Some(_) => (String::new(), None),
-            None => (shapes::shape(&errors), shapes::origin(&errors)),
+            None => (shapes::shape(errors), shapes::origin(errors)),
         };
-        self.repeats_bytes += 4 * text.len() + MATCH_BYTES * (1 + matches.len());
+
         let level = errors.iter().find_map(|error| error.level);
-        let verdict = Arc::new(Verdict { matches, level, shape, origin });
-        self.repeats.insert(errors, verdict.clone());
-        Ok(verdict)
+        Ok(Arc::new(Verdict { matches, lead, value_places: None, level, shape, origin }))
     }
 }

@@ -19,6 +19,13 @@ impl Catalog {
         filter::read(&self.db)
     }
 
+    /// Every piece that a wording is filed under.
+    pub fn pieces(&self) -> Result<Vec<Key>> {
+        let mut query = self.db.prepare("SELECT DISTINCT piece FROM pieces")?;
+        let pieces = query.query_map([], |row| row.get(0).map(|piece: i64| piece as Key))?;
+        Ok(pieces.collect::<rusqlite::Result<_>>()?)
+    }
+
     /// The wordings that are filed under a piece.
     pub fn spellings(&self, piece: Key) -> Result<Vec<String>> {
         let query = "SELECT spelling FROM pieces JOIN wordings ON key = wording WHERE piece = ?";

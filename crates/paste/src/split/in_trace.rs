@@ -56,10 +56,8 @@ impl Splitter<'_> {
 
     fn take_in_traceback(&mut self, text: &str, is_indented: bool) -> bool {
         let Some(error) = self.chain.current() else { return false };
-        let head = head::parse(
-            text,
-            !is_indented && text.contains(':') || !self.echo.is_empty() && !is_indented,
-        );
+        let is_expected = !is_indented && (text.contains(':') || !self.echo.is_empty());
+        let head = head::parse(text, is_expected);
         if head.class.is_some() && (!is_indented || !head.message.is_empty()) {
             let mut frames = std::mem::take(&mut error.frames);
             frames.reverse();

@@ -24,7 +24,8 @@ fn a_line_with_a_header_runs_to_the_next() {
 }
 
 #[test]
-fn without_headers_only_traces_are_joined() {
+fn without_times_only_traces_are_joined() {
+    check("*error: no sail\n*tide is out\n*ERROR no sail\njava.io.IOException: wet\n*tide is in");
     check(
         "*tide is out\n*n.Sunk: wet\n\tat n.D.b(D.java:8)\nCaused by: a.Leak: hull\n\t... 1 more\n*tide is in",
     );

@@ -1,0 +1,185 @@
+//! Remembers the verdicts of lines, for later lines that differ only in digits that do not matter.
+//!
+//! Most of a log is such lines, and this spares them the whole lookup. A remembered verdict is
+//! always the one that a lookup would give, so what is remembered changes nothing but the speed.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use throwsite_lookup::{Match, Numeral};
+use throwsite_model::{Part, Template};
+use throwsite_paste::PastedError;
+
+use crate::worker::Verdict;
+
+/// It starts over when it holds about this many bytes.
+const BUDGET: usize = 8 << 20;
+const ENTRY_BYTES: usize = 2000;
+const MAX_LINE_BYTES: usize = 2000;
+/// How many lines of one mask are kept that differ in digits that do matter.
+const MAX_VARIANTS: usize = 16;
+
+#[derive(Default)]
+pub(crate) struct Alike {
+    /// By the line with each digit as `0`. None for a mask that cannot be remembered.
+    known: FxHashMap<Box<[u8]>, Option<Vec<Variant>>>,
+    bytes: usize,
+    mask: Vec<u8>,
+}
+
+struct Variant {
+    /// Each with whether the remembered line spells it.
+    numerals: Vec<(Numeral, bool)>,
+    verdict: Arc<Verdict>,
+}
+
+pub(crate) enum Recall {
+    Known(Arc<Verdict>),
+    /// Its like was met before, so more may come.
+    WorthLearning,
+    Unknown,
+}
+
+fn spells(text: &str, numeral: &Numeral) -> bool {
+    numeral.iter().all(|&(at, digit)| text.as_bytes()[at] == digit)
+}
+
+impl Alike {
+    pub(crate) fn recall(&mut self, text: &str) -> Recall {
+        if text.len() > MAX_LINE_BYTES {
+            return Recall::Unknown;
+        }
+        self.mask.clear();
+        self.mask.extend(text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }));
+        match self.known.get(&self.mask[..]) {
+            Some(Some(variants)) => {
+                let is_alike = |variant: &&Variant| {
+                    variant.numerals.iter().all(|(numeral, was)| spells(text, numeral) == *was)
+                };
+                match variants.iter().find(is_alike) {
+                    Some(variant) => Recall::Known(variant.verdict.clone()),
+                    None if variants.len() < MAX_VARIANTS => Recall::WorthLearning,
+                    None => Recall::Unknown,
+                }
+            }
+            Some(None) => Recall::Unknown,
+            None => {
+                if self.bytes > BUDGET {
+                    self.known.clear();
+                    self.bytes = 0;
+                }
+                self.bytes += text.len() + size_of::<(Box<[u8]>, Vec<Variant>)>();
+                self.known.insert(self.mask[..].into(), Some(Vec::new()));
+                Recall::Unknown
+            }
+        }
+    }
+
+    /// Remembers the verdict of the text last recalled, given the numerals of its only error.
+    pub(crate) fn learn(
+        &mut self,
+        text: &str,
+        found: Option<(&PastedError, Vec<Numeral>)>,
+        verdict: &Verdict,
+    ) {
+        let variant = found.and_then(|(error, numerals)| variant(text, error, numerals, verdict));
+        let Some(slot) = self.known.get_mut(&self.mask[..]) else { return };
+        match (variant, slot.as_mut()) {
+            (Some(variant), Some(variants)) => variants.push(variant),
+            _ => *slot = None,
+        }
+        self.bytes += ENTRY_BYTES;
+    }
+}
+
+fn variant(
+    text: &str,
+    error: &PastedError,
+    mut numerals: Vec<Numeral>,
+    verdict: &Verdict,
+) -> Option<Variant> {
+    // The digits of an escape say which character it is, and lines are compared for repeats.
+    let is_octal = |(at, _): (usize, _)| {
+        text.as_bytes()[at + 1..].iter().take(3).filter(|b| b.is_ascii_digit()).count() == 3
+    };
+    let has_escapes = text.contains(['\n', '\r', '\\'])
+        || text.contains("&#")
+        || text.match_indices('#').any(is_octal);
+    if has_escapes || !error.codes.is_empty() || error.line.is_empty() {
+        return None;
+    }
+    let start = text.find(&error.line).filter(|&at| text.rfind(&error.line) == Some(at))?;
+    numerals.iter_mut().flatten().for_each(|(at, _)| *at += start);
+
+    // The digits in the names of the class and the logger, and the logger's line, are evidence.
+    let logger = error.logger.iter().flat_map(|logger| {
+        [logger.owner.clone(), logger.path.clone(), logger.line.map(|line| line.to_string())]
+    });
+    let names: Vec<_> = logger.chain([error.class.clone()]).flatten().collect();
+    let value = |name: &str, run: Range<usize>| name[run].trim_start_matches('0').to_owned();
+    let named: Vec<_> =
+        names.iter().flat_map(|name| runs(name).map(|run| value(name, run))).collect();
+    let end = start + error.line.len();
+    let message = end - error.message.len()..end;
+    let evidence = runs(text)
+        .filter(|run| !message.contains(&run.start) && named.contains(&value(text, run.clone())));
+    numerals.push(evidence.flatten().map(|at| (at, text.as_bytes()[at])).collect());
+
+    let mut verdict = verdict.clone();
+    match &verdict.matches[..] {
+        [] => {}
+        [only] if only.count == 1 => {
+            let places = places_of_values(only, &error.line)?.into_iter();
+            verdict.value_places =
+                Some(places.map(|place| place.start + start..place.end + start).collect());
+        }
+        _ => return None,
+    }
+    let judged = |numeral| {
+        let is_spelled = spells(text, &numeral);
+        (numeral, is_spelled)
+    };
+    Some(Variant {
+        numerals: numerals.into_iter().map(judged).collect(),
+        verdict: Arc::new(verdict),
+    })
+}
+
+/// Where each run of digits stands.
+fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    let all = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    all.filter_map(move |run| {
+        at += run.len();
+        run[0].is_ascii_digit().then_some(at - run.len()..at)
+    })
+}
+
+/// Where the values stand, if the filled template stands in the line in just one place.
+fn places_of_values(found: &Match, line: &str) -> Option<Vec<Range<usize>>> {
+    let template = Template::parse(&found.template);
+    let mut values = found.values.iter();
+    let mut pieces = Vec::new();
+    // Holes with nothing between them share one value.
+    for parts in template.parts().chunk_by(|a, b| matches!((a, b), (Part::Hole(_), Part::Hole(_))))
+    {
+        pieces.push(match &parts[0] {
+            Part::Literal(literal) => (literal.trim(), false),
+            Part::Hole(_) => (values.next()?.value.as_str(), true),
+        });
+    }
+    let from = |mut at: usize| {
+        let mut places = Vec::new();
+        for &(piece, is_value) in &pieces {
+            let rest = line.get(at..)?.trim_start();
+            at = line.len() - rest.strip_prefix(piece)?.len();
+            places.extend(is_value.then_some(at - piece.len()..at));
+        }
+        Some(places)
+    };
+    let mut fills = line.match_indices(|c: char| !c.is_whitespace()).filter_map(|(at, _)| from(at));
+    fills
+        .next()
+        .filter(|first| first.len() == found.values.len() && fills.all(|other| other == *first))
+}
