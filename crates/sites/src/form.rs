@@ -88,7 +88,7 @@ pub(crate) enum Kind {
         value: Box<Expr>,
         verbatim: bool,
     },
-    Concat(Box<[Expr]>),
+    Concat(Vec<Expr>),
     List(Box<[Expr]>),
     Map(Box<[(Expr, Expr)]>),
     Name(Name),
@@ -130,7 +130,7 @@ pub(crate) enum Operator {
     Shift,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub receiver: Option<Expr>,
     /// Empty for `super(...)` and `this(...)`, whose receiver says which.

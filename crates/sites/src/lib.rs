@@ -3,10 +3,17 @@
 //! [`parse`] maps one file's syntax to the shared form; [`extract`] evaluates the forms of a whole
 //! code base together, so that constants and helpers work across files.
 
-#[allow(dead_code)]
+mod bundles;
+mod eval;
 mod form;
 mod helper;
+mod languages;
+mod lower;
+mod names;
+mod symbols;
+mod syntax;
 
+use rayon::prelude::*;
 use throwsite_model::{Language, Site};
 
 pub use form::Unit;
@@ -23,7 +30,7 @@ pub const STACK_SIZE: usize = 256 << 20;
 pub enum ParseError {
     #[error("not a kind of file that throwsite reads")]
     Unsupported,
-    #[error("nested more than {} levels deep", 10_000)]
+    #[error("nested more than {} levels deep", syntax::MAX_DEPTH)]
     TooDeep,
     #[error("too tangled to parse")]
     TooTangled,
@@ -49,19 +56,32 @@ pub struct Options {
 
 /// Whether a file is source or a message catalog.
 pub fn reads(path: &str) -> bool {
-    Language::of_path(path).is_some()
+    Language::of_path(path).is_some() || bundles::is_bundle(path)
 }
 
-pub fn parse(_path: &str, _text: &str) -> Result<Unit, ParseError> {
-    Ok(Unit::default())
+pub fn parse(path: &str, text: &str) -> Result<Unit, ParseError> {
+    match languages::rules_for(path) {
+        Some(rules) => lower::unit(rules, path, text),
+        None => Ok(Unit { messages: bundles::read(path, text)?, ..Unit::default() }),
+    }
 }
 
-pub fn parse_only(_path: &str, _text: &str) {}
-
-pub fn syntax_tree(_path: &str, _text: &str) -> String {
-    String::new()
+/// Runs tree-sitter and nothing else: the floor that a scan's cost is measured against.
+pub fn parse_only(path: &str, text: &str) {
+    if let Some(rules) = languages::rules_for(path) {
+        drop(rules.grammar().parse(text.as_bytes()));
+    }
 }
 
-pub fn extract(files: &[File<'_>], _options: &Options) -> Vec<Vec<Site>> {
-    vec![Vec::new(); files.len()]
+/// A file's syntax tree as the language's module sees it, for debugging.
+pub fn syntax_tree(path: &str, text: &str) -> String {
+    let syntax =
+        languages::rules_for(path).ok_or(ParseError::Unsupported).and_then(|r| r.parse(text));
+    syntax.map_or_else(|error| format!("{error}\n"), |syntax| syntax.outline())
+}
+
+/// The sites of each file, in the order of their lines.
+pub fn extract(files: &[File<'_>], options: &Options) -> Vec<Vec<Site>> {
+    let symbols = symbols::Symbols::new(files);
+    (0..files.len()).into_par_iter().map(|file| eval::sites(&symbols, file, options)).collect()
 }

@@ -1,0 +1,193 @@
+//! Decides what a call is: an operation on text, an error, a helper that raises one, or none.
+
+use throwsite_model::{Action, Severity};
+
+use super::locals::THIS;
+use super::raise::Found;
+use super::resolve::Callee;
+use super::rows::{Effect, Raise, Row};
+use super::value::{Argument, Data, Deferred, Invocation, Place, Value};
+use super::{Walker, conventions};
+use crate::form::{Call, Function, Kind};
+use crate::names;
+use crate::symbols::FileId;
+
+/// A function of at most this many bytes does little but what we found in it.
+const SMALL_FUNCTION: usize = 600;
+
+impl<'a> Walker<'a> {
+    pub(super) fn call(&mut self, place: Place, call: &'a Call) -> Value<'a> {
+        let plain = self.operands(place, call);
+        let rows =
+            self.rules().rows_named(&call.name).iter().filter(|row| self.has_receiver(row, &plain));
+        let mut raise = None;
+        for row in rows.collect::<Vec<_>>() {
+            match row.effect {
+                Effect::Op(op) => match self.apply(op, &plain) {
+                    Some(value) => return value,
+                    None => continue,
+                },
+                Effect::Raise(row) => raise = raise.or(Some(row)),
+            }
+        }
+        if let Some(value) = self.format_by_name(&plain) {
+            return value;
+        }
+        let call = if self.depth() == 0 { plain.given() } else { plain.clone() };
+        self.raising_call(&call, raise)
+            .unwrap_or_else(|| Value::deferred(place, Deferred::Call(plain)))
+    }
+
+    fn operands(&mut self, place: Place, call: &'a Call) -> Invocation<'a> {
+        // A local variable that is called is its own receiver.
+        let held = self.frame.locals.get(&call.name).filter(|held| {
+            matches!(held.data, Data::Function(..) | Data::Class(_))
+                || held.constant_name().is_some()
+        });
+        let held = held.cloned().filter(|_| call.receiver.is_none());
+        let receiver = call.receiver.as_ref().map(|receiver| self.eval(receiver));
+        let mut args = Vec::with_capacity(call.args.len());
+        for arg in &call.args {
+            let mut value = self.eval(&arg.value);
+            if value.name().is_some() && value.constant_name().is_none() {
+                value = Some(self.settle(&value)).filter(Value::is_text).unwrap_or(value);
+            }
+            match &value.data {
+                Data::List(items) if arg.is_spread => {
+                    args.extend(items.iter().cloned().map(Argument::from))
+                }
+                Data::Map(entries) if arg.is_spread => {
+                    let named = |(key, value): &(Value<'a>, Value<'a>)| Argument {
+                        name: key.as_name(),
+                        value: value.clone(),
+                    };
+                    args.extend(entries.iter().map(named));
+                }
+                _ => args.push(Argument { name: arg.name.as_deref(), value }),
+            }
+        }
+        let this = self
+            .frame
+            .locals
+            .get(THIS)
+            .filter(|_| receiver.is_none() && self.rules().implicit_this)
+            .cloned();
+        Invocation { call, place, scope: self.frame.scope, receiver, this, held, args }
+    }
+
+    fn has_receiver(&self, row: &Row, call: &Invocation<'a>) -> bool {
+        let receiver =
+            call.call.receiver.as_ref().map_or(Some("-"), |receiver| receiver.last_name());
+        // A function that was imported by name is still its module's.
+        let module = || {
+            self.symbols
+                .import(call.scope.file, call.name())
+                .filter(|_| call.receiver.is_none())?
+                .module
+                .rsplit('/')
+                .next()
+        };
+        row.receivers.is_empty()
+            || row
+                .receivers
+                .split(' ')
+                .any(|wanted| Some(wanted) == receiver || Some(wanted) == module())
+    }
+
+    /// Notes the sites that a call makes. Gives its value, if that was worked out on the way.
+    fn raising_call(&mut self, call: &Invocation<'a>, row: Option<Raise>) -> Option<Value<'a>> {
+        if let (Some(Kind::Super | Kind::This), "") =
+            (call.call.receiver.as_ref().map(|r| &r.kind), call.name())
+        {
+            return self.delegate_construction(call);
+        }
+        if let Some(error) = self.raise_by_declared_helper(call) {
+            return Some(error);
+        }
+        if let Some(log) = row.map_or_else(|| self.log_call(call), |_| None) {
+            return self.raise_by(call, log);
+        }
+        let is_given = call.operands().chain(&call.this).any(|operand| operand.is_given);
+        let may_construct = call.call.is_new
+            || (names::is_capitalized(call.name()) && self.rules().constructs_by_call);
+        let callee = if is_given || may_construct { self.callee(call) } else { None };
+        let class = match callee {
+            Some(Callee::Class(class)) => Some(class),
+            None if may_construct => Some(self.symbols.type_named(call.scope.file, call.name())),
+            _ => None,
+        };
+        if let Some(class) = class.filter(|class| self.is_error_class(*class) && row.is_none()) {
+            return Some(self.construct_error(call, class));
+        }
+        let mut result = None;
+        if let Some(Callee::Function(file, function)) = callee.as_ref().filter(|_| is_given) {
+            let found = self.found.len();
+            result = self.follow(call, *file, function, row);
+            if self.found.len() > found {
+                return result;
+            }
+        }
+        let raise =
+            row.or_else(|| self.raise_by_name(call, callee.is_some()).filter(|_| class.is_none()));
+        raise.and_then(|raise| self.raise_by(call, raise)).or(result)
+    }
+
+    /// Follows a call's text into the callee, and takes the sites that it reaches as the call's.
+    fn follow(
+        &mut self,
+        call: &Invocation<'a>,
+        file: FileId,
+        function: &'a Function,
+        row: Option<Raise>,
+    ) -> Option<Value<'a>> {
+        let level = self.level_named_by(call);
+        if level == Some(Severity::Info) && !self.options.all_logs && conventions::logs(call.name())
+        {
+            return None;
+        }
+        let mut object = call.object();
+        if let Some(builder) =
+            object.as_ref().filter(|object| matches!(object.as_deferred(), Some(Deferred::Call(_))))
+        {
+            object = Some(self.force(builder));
+        }
+        let first = self.found.len();
+        let (result, object) = self.step_into(file, function, object, &call.args)?;
+        let reached = self.found.split_off(first);
+        let is_dedicated = result.error().is_some()
+            || conventions::raises(call.name())
+            || function.span.end() - function.span.start() <= SMALL_FUNCTION;
+        for found in reached {
+            if self.depth() > 0 || self.is_callers_message(&found, is_dedicated) {
+                self.adopt(found, call, level, row);
+            }
+        }
+        if self.depth() == 0 {
+            return result.error().is_some().then(|| result.at(call.place));
+        }
+        match (&call.call.receiver, object.filter(|object| object.as_object().is_some())) {
+            (Some(receiver), Some(object)) => self.store(receiver, object),
+            (None, Some(object)) if function.owner.is_some() => self.frame.locals.set(THIS, object),
+            _ => {}
+        }
+        (result.is_given || result.error().is_some()).then(|| result.at(call.place))
+    }
+
+    /// A key or a name that ends up in some distant message does not make its caller a site.
+    fn is_callers_message(&self, found: &Found<'a>, is_dedicated: bool) -> bool {
+        let raised = found.raised.borrow();
+        let words = raised.given_words();
+        words >= 2
+            || (words == 1 && is_dedicated && found.levels <= 3 && raised.action != Action::Logs)
+    }
+}
+
+impl<'a> Value<'a> {
+    /// A literal that is used as a name.
+    pub(super) fn as_name(&self) -> Option<&'a str> {
+        match self.as_text()?.written {
+            super::value::Written::Literal(name) => Some(name),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! Calls that raise or log by the look of their names, for when their source cannot tell.
+
+use throwsite_model::{Action, Condition, ConditionKind, ErrorType, Severity};
+
+use super::Walker;
+use super::rows::{Raise, Style, Test};
+use super::value::{Invocation, Text, Value};
+use crate::form::{Expr, Kind};
+use crate::names;
+use crate::symbols::Type;
+
+const EXITS: [&str; 9] =
+    ["die", "fatal", "fatalf", "panic", "panicf", "abort", "bug", "croak", "errx"];
+const FAILS: [&str; 18] = [
+    "error",
+    "errorf",
+    "err",
+    "errf",
+    "perror",
+    "errmsg",
+    "ereport",
+    "exception",
+    "fail",
+    "failf",
+    "failure",
+    "raise",
+    "throw",
+    "reject",
+    "usage",
+    "complain",
+    "bail",
+    "invalid",
+];
+const WARNS: [&str; 6] = ["warn", "warning", "warnf", "warningf", "warnx", "deprecate"];
+const CHECKS: [&str; 9] = [
+    "assert",
+    "check",
+    "ensure",
+    "require",
+    "verify",
+    "invariant",
+    "enforce",
+    "expects",
+    "precondition",
+];
+/// A name that starts with one of these asks about errors rather than raising one.
+const ASKS: [&str; 12] = [
+    "is", "has", "on", "should", "to", "contains", "match", "matches", "expect", "ignore", "find",
+    "test",
+];
+
+pub(super) fn exits(name: &str) -> bool {
+    names::has_word(name, &EXITS)
+}
+
+pub(super) fn raises(name: &str) -> bool {
+    names::words(name).any(|word| {
+        [&EXITS[..], &FAILS, &WARNS, &CHECKS].iter().any(|list| names::is_any(word, list))
+    })
+}
+
+pub(super) fn logs(name: &str) -> bool {
+    names::words(name).any(|word| is_log_word(word) || level_of(word).is_some())
+}
+
+fn is_log_word(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let is_other =
+        ["catalog", "dialog", "backlog", "prolog", "epilog", "changelog", "binlog", "blog"]
+            .contains(&&*word);
+    (word.ends_with("log") && !is_other)
+        || word.ends_with("logger")
+        || ["logging", "logf", "logit", "logrus", "console", "tracing", "zap", "timber", "printk"]
+            .contains(&&*word)
+}
+
+fn level_of(word: &str) -> Option<Severity> {
+    let level = |word: &str| match word {
+        "fatal" | "critical" | "crit" | "emerg" | "emergency" | "panic" | "wtf" => {
+            Some(Severity::Critical)
+        }
+        "error" | "err" | "severe" | "exception" => Some(Severity::Error),
+        "warn" | "warning" => Some(Severity::Warning),
+        "info" | "information" | "notice" | "debug" | "trace" | "verbose" | "fine" | "finer"
+        | "finest" => Some(Severity::Info),
+        _ => None,
+    };
+    // Go's loggers spell the style of the arguments after the level.
+    let word = word.to_ascii_lowercase();
+    level(&word)
+        .or_else(|| ["f", "ln", "w"].iter().find_map(|style| level(word.strip_suffix(style)?)))
+}
+
+fn level_in(name: &str) -> Option<Severity> {
+    names::words(name).find_map(level_of)
+}
+
+/// Whether the text of a log call without a level tells of trouble.
+fn sounds_bad(text: &Value<'_>) -> bool {
+    const TROUBLE: [&str; 10] = [
+        "error",
+        "failed",
+        "failure",
+        "cannot",
+        "unable",
+        "invalid",
+        "warning",
+        "couldn",
+        "fatal",
+        "unexpected",
+    ];
+    text.alternatives()
+        .iter()
+        .filter_map(Value::as_text)
+        .flat_map(Text::literals)
+        .any(|literal| names::has_word(literal, &TROUBLE))
+}
+
+impl<'a> Walker<'a> {
+    /// The end of an expression's source, which is all that names what it is.
+    fn ending(&self, expr: &Expr) -> &'a str {
+        let text = self.raw(self.place(expr.span));
+        &text[text.ceil_char_boundary(text.len().saturating_sub(120))..]
+    }
+
+    pub(super) fn is_error_stream(&self, expr: &Expr) -> bool {
+        let text = self.ending(expr);
+        expr.is_inert()
+            && (names::ends_with_word(text, &["stderr", "cerr", "clog"])
+                || matches!(text, "System.err" | "Console.Error" | "Console.err"))
+    }
+
+    pub(super) fn is_error_list(&self, expr: &Expr) -> bool {
+        expr.last_name().is_some_and(|name| {
+            names::ends_with_word(name, &["errors", "errs", "problems", "violations", "warnings"])
+        })
+    }
+
+    /// The level that a call's name or its first arguments state.
+    pub(super) fn level_named_by(&self, call: &Invocation<'a>) -> Option<Severity> {
+        let stated = || {
+            call.args
+                .iter()
+                .take(3)
+                .find_map(|arg| names::words(arg.value.constant_name()?).last().and_then(level_of))
+        };
+        level_in(call.name()).or_else(stated).or(exits(call.name()).then_some(Severity::Critical))
+    }
+
+    /// A call on a logger, or one that prints to standard error.
+    pub(super) fn log_call(&mut self, call: &Invocation<'a>) -> Option<Raise> {
+        let name = call.name();
+        let receiver = call.call.receiver.as_ref();
+        let prints = || {
+            ["print", "put", "write"].iter().any(|verb| name.to_ascii_lowercase().contains(verb))
+        };
+        if receiver
+            .into_iter()
+            .chain(call.call.args.iter().map(|arg| &arg.value))
+            .any(|operand| self.is_error_stream(operand))
+            && prints()
+        {
+            let at = call
+                .call
+                .args
+                .first()
+                .filter(|first| self.is_error_stream(&first.value))
+                .map_or(0, |_| 1);
+            let raise = Raise::logs(Severity::Error).at(at).needs_text();
+            return Some(if name.ends_with('f') {
+                raise.format(super::Dialect::Printf)
+            } else {
+                raise
+            });
+        }
+        let is_leveled = names::words(name).all(|word| {
+            level_of(word).is_some() || names::is_any(word, &["log", "context", "format", "once"])
+        });
+        let is_plain = names::is_any(name, &["log", "msg", "msgf", "print", "printf", "println"]);
+        if call.args.is_empty() || call.call.is_new || name.is_empty() || !(is_leveled || is_plain)
+        {
+            return None;
+        }
+        let receiver_text = self.ending(receiver?);
+        let has_logger_type = || {
+            call.receiver
+                .as_ref()
+                .and_then(|r| self.type_of(r))
+                .is_some_and(|class| names::words(class.name).any(is_log_word))
+        };
+        if matches!(receiver_text, "Math" | "math" | "np")
+            || !(names::words(receiver_text).any(is_log_word) || has_logger_type())
+        {
+            return None;
+        }
+        let level = self.level_named_by(call).or_else(|| level_in(receiver_text));
+        if level == Some(Severity::Info) && !self.options.all_logs && self.depth() == 0 {
+            return Some(Raise::logs(Severity::Info));
+        }
+        let at = self.message_position(&call.args).unwrap_or(0);
+        let level = level.unwrap_or(if call.arg(at).is_some_and(sounds_bad) {
+            Severity::Warning
+        } else {
+            Severity::Info
+        });
+        let is_joined = receiver_text == "console" || name.ends_with("ln");
+        let raise = Raise::logs(level).at(at);
+        Some(if is_joined { raise.joined(" ") } else { raise })
+    }
+
+    /// A call that is given a sentence and is named for trouble. If its source was followed and
+    /// led nowhere, only the plainest names count.
+    pub(super) fn raise_by_name(
+        &mut self,
+        call: &Invocation<'a>,
+        has_source: bool,
+    ) -> Option<Raise> {
+        let name = call.name();
+        let is_listed = call.call.receiver.as_ref().is_some_and(|r| self.is_error_list(r))
+            && names::is_any(name, &["add", "append", "push"]);
+        let is_factory = || {
+            call.call.receiver.as_ref().and_then(Expr::last_name).is_some_and(|holder| {
+                names::ends_with_word(holder, &["errors", "exception", "error", "exceptions"])
+            })
+        };
+        if !call.operands().any(|operand| operand.is_given) || names::starts_with_word(name, &ASKS)
+        {
+            return None;
+        }
+        let level = self.level_named_by(call).filter(|_| logs(name));
+        let raise = match level {
+            _ if is_listed => Raise { error_type: ErrorType::Validation, ..Raise::builds() },
+            _ if names::has_word(name, &CHECKS) && !exits(name) => Raise::throws("")
+                .unless(if names::words(name).count() == 1 { Test::True } else { Test::Other }),
+            _ if exits(name) => Raise::panics(),
+            Some(level) if level != Severity::Error || names::words(name).any(is_log_word) => {
+                Raise::logs(level)
+            }
+            _ if names::has_word(name, &WARNS) => Raise::logs(Severity::Warning),
+            _ if names::has_word(name, &["throw", "raise"]) => Raise::throws(""),
+            _ if names::has_word(name, &FAILS) || is_factory() => Raise::builds(),
+            _ if names::words(name).any(is_log_word) && !has_source => Raise::logs(Severity::Info),
+            _ => return None,
+        };
+        if raise.severity == Severity::Info && !self.options.all_logs {
+            return None;
+        }
+        let at = raise.message_at + self.message_position(call.args_from(raise.message_at))?;
+        let words = self.texts(call.arg(at)?).iter().map(Text::word_count).max()?;
+        let is_plain = names::words(name).count() == 1 && call.arg(at)?.is_text();
+        if (words < 2 && !is_plain)
+            || (raise.test.is_some()
+                && has_source
+                && !names::starts_with_word(name, &["assert", "invariant"]))
+        {
+            return None;
+        }
+        // More text among the later arguments, or no format at all, means that they are joined.
+        let joins = raise.test.is_some() && self.rules().joins_arguments;
+        let error_type =
+            if raise.action == Action::Builds && self.rules().standard_classes.is_empty() {
+                ErrorType::ErrorCode
+            } else {
+                raise.error_type
+            };
+        Some(Raise {
+            style: if joins { Style::Joined(" ") } else { Style::Guess },
+            error_type,
+            ..raise.at(at)
+        })
+    }
+
+    /// What the start of a `<<` chain does with the text that follows.
+    pub(super) fn stream_named(&mut self, start: &'a Expr) -> Option<(Raise, Option<Condition>)> {
+        if self.is_error_stream(start) {
+            return Some((Raise::logs(Severity::Error), None));
+        }
+        if self.is_error_list(start) {
+            return Some((Raise { error_type: ErrorType::Validation, ..Raise::builds() }, None));
+        }
+        let Kind::Call(call) = &start.kind else { return None };
+        if names::has_word(&call.name, &CHECKS) || call.name.starts_with("DCHECK") {
+            let test = if call.args.len() == 1 { call.args[0].value.span } else { start.span };
+            let text = self.negated(&self.in_callers_terms(test));
+            return Some((Raise::panics(), Some(Condition { kind: ConditionKind::Else, text })));
+        }
+        let level = level_in(self.ending(start)).filter(|_| logs(&call.name));
+        level.map(|level| (Raise::logs(level), None))
+    }
+
+    /// A call that the scanned code's configuration declares a helper.
+    pub(super) fn raise_by_declared_helper(&mut self, call: &Invocation<'a>) -> Option<Value<'a>> {
+        let receiver = call.call.receiver.as_ref().and_then(Expr::last_name);
+        let helper = self.options.helpers.iter().find(|helper| {
+            match helper.name.rsplit_once(['.', ':']) {
+                Some((holder, name)) => {
+                    name == call.name() && receiver == Some(holder.trim_end_matches(':'))
+                }
+                None => helper.name == call.name(),
+            }
+        })?;
+        let message = self.message_from(call.args_from(helper.message), Style::Guess);
+        let message = message.map_text(|text| {
+            let mut decorated = Text { pieces: Vec::new(), written: text.written.clone() };
+            decorated.push_str(&helper.prefix);
+            text.pieces.iter().for_each(|piece| decorated.push_piece(piece.clone()));
+            decorated.push_str(&helper.suffix);
+            vec![decorated]
+        });
+        let raise = if helper.severity > Severity::Error {
+            Raise::logs(helper.severity)
+        } else {
+            Raise { severity: helper.severity, ..Raise::throws("") }
+        };
+        let mut raised = self.raised(&message, raise);
+        raised.class = helper
+            .class
+            .as_deref()
+            .map(|name| Type { ..self.symbols.type_named(call.scope.file, name) });
+        raised.codes = self.codes_of_call(call, helper.message);
+        Some(self.note(call.place, raised, None))
+    }
+}

@@ -1,0 +1,61 @@
+//! A function's variables, with a trail of changes so that a branch can be tried and undone.
+
+use rustc_hash::FxHashMap;
+
+use super::value::Value;
+
+/// The name under which the object of a method is kept.
+pub(super) const THIS: &str = "<this>";
+
+#[derive(Default)]
+pub(super) struct Locals<'a> {
+    values: FxHashMap<&'a str, Value<'a>>,
+    trail: Vec<(&'a str, Option<Value<'a>>)>,
+}
+
+/// The variables that a branch changed, with their last values.
+pub(super) type Changes<'a> = Vec<(&'a str, Value<'a>)>;
+
+impl<'a> Locals<'a> {
+    pub(super) fn get(&self, name: &str) -> Option<&Value<'a>> {
+        self.values.get(name)
+    }
+
+    pub(super) fn set(&mut self, name: &'a str, value: Value<'a>) {
+        let old = self.values.insert(name, value);
+        self.trail.push((name, old));
+    }
+
+    pub(super) fn mark(&self) -> usize {
+        self.trail.len()
+    }
+
+    pub(super) fn undo(&mut self, mark: usize) -> Changes<'a> {
+        let mut changes = Changes::new();
+        for (name, old) in self.trail.drain(mark..).rev() {
+            let newer = match old {
+                Some(old) => self.values.insert(name, old),
+                None => self.values.remove(name),
+            };
+            changes.extend(newer.map(|value| (name, value)));
+        }
+        changes.sort_by_key(|(name, _)| *name);
+        changes.dedup_by_key(|(name, _)| *name);
+        changes
+    }
+
+    /// Goes on after branches of which exactly one ran.
+    pub(super) fn merge(&mut self, branches: Vec<Changes<'a>>) {
+        let count = branches.len();
+        let mut changes: Changes<'a> = branches.into_iter().flatten().collect();
+        changes.sort_by_key(|(name, _)| *name);
+        for same in changes.chunk_by(|a, b| a.0 == b.0) {
+            let (name, before) = (same[0].0, self.get(same[0].0));
+            let kept = before.filter(|_| same.len() < count).cloned();
+            let values =
+                kept.into_iter().chain(same.iter().map(|(_, value)| value.clone())).collect();
+            let merged = Value::merged(before.unwrap_or(&same[0].1).place, before, values);
+            self.set(name, merged);
+        }
+    }
+}

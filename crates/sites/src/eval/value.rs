@@ -1,0 +1,329 @@
+//! What an expression is known to be, short of running it.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::raise::Raised;
+use crate::form::{Call, Function, Span};
+use crate::names;
+use crate::symbols::{FileId, Type};
+
+/// A value built from more than this is taken as unknown, which bounds all work on one value
+/// however often code doubles it. A piece counts for one, and so do 16 bytes of text.
+const MAX_WEIGHT: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Place {
+    pub file: FileId,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub(super) struct Value<'a> {
+    /// The expression that names it if it ends up as a hole.
+    pub place: Place,
+    pub data: Data<'a>,
+    /// Whether it holds, or selects, text that the call being followed was given.
+    pub is_given: bool,
+    weight: u32,
+}
+
+#[derive(Clone)]
+pub(super) enum Data<'a> {
+    Unknown,
+    /// Not looked into yet: most values never matter to a message.
+    Deferred(Rc<Deferred<'a>>),
+    Text(Rc<Text<'a>>),
+    Number(&'a str),
+    Bool(bool),
+    Null,
+    List(Rc<[Value<'a>]>),
+    Map(Rc<[(Value<'a>, Value<'a>)]>),
+    Object(Rc<Object<'a>>),
+    Class(Type<'a>),
+    Function(FileId, &'a Function),
+    /// One of these, depending on what happens at run time.
+    Either(Rc<[Value<'a>]>),
+}
+
+/// Where a name is looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub file: FileId,
+    pub owner: Option<&'a str>,
+    pub in_function: bool,
+}
+
+pub(super) enum Deferred<'a> {
+    Name(Scope<'a>, &'a str),
+    Member(Value<'a>, &'a str),
+    Index(Value<'a>, Value<'a>),
+    Call(Invocation<'a>),
+    /// A value declared to be of the type that has this name in this file.
+    Typed(FileId, &'a str, Value<'a>),
+}
+
+/// A call with its operands evaluated.
+#[derive(Clone)]
+pub(super) struct Invocation<'a> {
+    pub call: &'a Call,
+    pub place: Place,
+    pub scope: Scope<'a>,
+    pub receiver: Option<Value<'a>>,
+    /// The object whose method makes the call.
+    pub this: Option<Value<'a>>,
+    /// The function or class that the called name holds, if that is a local variable.
+    pub held: Option<Value<'a>>,
+    pub args: Vec<Argument<'a>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Argument<'a> {
+    pub name: Option<&'a str>,
+    pub value: Value<'a>,
+}
+
+#[derive(Clone)]
+pub(super) struct Object<'a> {
+    pub class: Option<Type<'a>>,
+    pub fields: Vec<(&'a str, Value<'a>)>,
+    /// Shared with the site that made it, since later statements add to an error.
+    pub error: Option<Rc<RefCell<Raised<'a>>>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Text<'a> {
+    pub pieces: Vec<Piece<'a>>,
+    pub written: Written<'a>,
+}
+
+#[derive(Clone)]
+pub(super) enum Piece<'a> {
+    /// With the argument that it came from, if the call being followed was given it.
+    Literal(Cow<'a, str>, Option<Written<'a>>),
+    Hole(Value<'a>),
+    /// A placeholder that no argument fills.
+    Blank(String),
+}
+
+/// A text as its author wrote it, which is what a record calls its message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Written<'a> {
+    Literal(&'a str),
+    Joined(Rc<str>),
+    /// A concatenation with variables.
+    Source(Place),
+    /// No one expression holds it.
+    Built,
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn new(place: Place, data: Data<'a>) -> Value<'a> {
+        let (mut is_given, mut sum, mut most) = (false, 1, 0);
+        data.for_each_part(|part| {
+            is_given |= part.is_given;
+            sum += part.weight as usize;
+            most = most.max(part.weight as usize);
+        });
+        if let Data::Text(text) = &data {
+            for piece in &text.pieces {
+                if let Piece::Literal(literal, given) = piece {
+                    is_given |= given.is_some();
+                    sum += 1 + literal.len() / 16;
+                }
+            }
+        }
+        // Only one entry of a table is used at a time.
+        let is_table = matches!(data, Data::List(_) | Data::Map(_) | Data::Object(_));
+        match if is_table { most + 1 } else { sum } {
+            weight @ ..=MAX_WEIGHT => Value { place, data, is_given, weight: weight as u32 },
+            _ => Value::unknown(place),
+        }
+    }
+
+    pub(super) fn unknown(place: Place) -> Value<'a> {
+        Value { place, data: Data::Unknown, is_given: false, weight: 1 }
+    }
+
+    pub(super) fn deferred(place: Place, deferred: Deferred<'a>) -> Value<'a> {
+        Value::new(place, Data::Deferred(Rc::new(deferred)))
+    }
+
+    pub(super) fn text(place: Place, text: Text<'a>) -> Value<'a> {
+        Value::new(place, Data::Text(Rc::new(text)))
+    }
+
+    pub(super) fn literal(place: Place, text: &'a str) -> Value<'a> {
+        let pieces = vec![Piece::Literal(text.into(), None)];
+        Value::text(place, Text { pieces, written: Written::Literal(text) })
+    }
+
+    pub(super) fn object(place: Place, object: Object<'a>) -> Value<'a> {
+        Value::new(place, Data::Object(Rc::new(object)))
+    }
+
+    pub(super) fn either(place: Place, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
+        let mut all: Vec<Value<'a>> = Vec::new();
+        for value in values {
+            for one in value.alternatives() {
+                // Repeats come from branches that left a value alone, so they stand close together.
+                if !all.iter().rev().take(32).any(|seen| seen.is_same(one)) {
+                    all.push(one.clone());
+                }
+            }
+        }
+        match all.len() {
+            0 => Value::unknown(place),
+            1 => all.remove(0),
+            _ => Value::new(place, Data::Either(all.into())),
+        }
+    }
+
+    pub(super) fn at(self, place: Place) -> Value<'a> {
+        Value { place, ..self }
+    }
+
+    pub(super) fn alternatives(&self) -> &[Value<'a>] {
+        match &self.data {
+            Data::Either(all) => all,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub(super) fn is_same(&self, other: &Value<'a>) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Unknown, Data::Unknown) | (Data::Null, Data::Null) => true,
+            (Data::Text(a), Data::Text(b)) => Rc::ptr_eq(a, b) || a.is_same(b),
+            (Data::Deferred(a), Data::Deferred(b)) => Rc::ptr_eq(a, b),
+            (Data::Object(a), Data::Object(b)) => Rc::ptr_eq(a, b),
+            (Data::List(a), Data::List(b)) => Rc::ptr_eq(a, b),
+            (Data::Map(a), Data::Map(b)) => Rc::ptr_eq(a, b),
+            (Data::Number(a), Data::Number(b)) => a == b,
+            (Data::Bool(a), Data::Bool(b)) => a == b,
+            _ => false,
+        }
+    }
+
+    pub(super) fn as_text(&self) -> Option<&Text<'a>> {
+        if let Data::Text(text) = &self.data { Some(text) } else { None }
+    }
+
+    pub(super) fn as_deferred(&self) -> Option<&Deferred<'a>> {
+        if let Data::Deferred(deferred) = &self.data { Some(deferred) } else { None }
+    }
+
+    pub(super) fn as_object(&self) -> Option<&Object<'a>> {
+        if let Data::Object(object) = &self.data { Some(object) } else { None }
+    }
+
+    /// The text, if it has no holes.
+    pub(super) fn as_constant(&self) -> Option<String> {
+        self.as_text()?.constant()
+    }
+
+    pub(super) fn is_text(&self) -> bool {
+        self.alternatives().iter().any(|one| one.as_text().is_some())
+    }
+
+    /// The most words that it may have.
+    pub(super) fn word_count(&self) -> usize {
+        self.alternatives()
+            .iter()
+            .filter_map(Value::as_text)
+            .map(Text::word_count)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// The last segment of the name that it was read from, outside the function's own variables.
+    pub(super) fn name(&self) -> Option<&'a str> {
+        match self.as_deferred()? {
+            Deferred::Name(_, name) | Deferred::Member(_, name) => Some(name),
+            Deferred::Typed(_, _, value) => value.name(),
+            _ => None,
+        }
+    }
+
+    /// Its name, if that is written as an enum's constant is.
+    pub(super) fn constant_name(&self) -> Option<&'a str> {
+        self.name().filter(|name| names::is_capitalized(name))
+    }
+}
+
+impl<'a> Data<'a> {
+    fn for_each_part(&self, mut visit: impl FnMut(&Value<'a>)) {
+        match self {
+            Data::Text(text) => text.pieces.iter().filter_map(Piece::as_hole).for_each(visit),
+            Data::List(all) | Data::Either(all) => all.iter().for_each(visit),
+            Data::Map(entries) => entries.iter().for_each(|(_, value)| visit(value)),
+            Data::Object(object) => object.fields.iter().for_each(|(_, value)| visit(value)),
+            Data::Deferred(deferred) => match &**deferred {
+                Deferred::Name(..) => {}
+                Deferred::Member(value, _) | Deferred::Typed(_, _, value) => visit(value),
+                Deferred::Index(table, key) => [table, key].into_iter().for_each(visit),
+                Deferred::Call(call) => call.this.iter().chain(call.operands()).for_each(visit),
+            },
+            _ => {}
+        }
+    }
+}
+
+impl<'a> Invocation<'a> {
+    pub(super) fn name(&self) -> &'a str {
+        &self.call.name
+    }
+
+    /// The receiver, if any, and then the arguments.
+    pub(super) fn operands(&self) -> impl Iterator<Item = &Value<'a>> {
+        self.receiver.iter().chain(self.args.iter().map(|arg| &arg.value))
+    }
+
+    pub(super) fn arg(&self, at: usize) -> Option<&Value<'a>> {
+        self.args.get(at).map(|arg| &arg.value)
+    }
+
+    pub(super) fn args_from(&self, at: usize) -> &[Argument<'a>] {
+        self.args.get(at..).unwrap_or_default()
+    }
+}
+
+impl<'a> From<Value<'a>> for Argument<'a> {
+    fn from(value: Value<'a>) -> Argument<'a> {
+        Argument { name: None, value }
+    }
+}
+
+impl<'a> Object<'a> {
+    /// Go and C# write a field's name in either case.
+    pub(super) fn field(&self, name: &str) -> Option<&Value<'a>> {
+        self.fields
+            .iter()
+            .find(|(field, _)| field.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
+    }
+
+    pub(super) fn set(&mut self, name: &'a str, value: Value<'a>) {
+        self.fields.retain(|(field, _)| *field != name);
+        self.fields.push((name, value));
+    }
+}
+
+impl<'a> Piece<'a> {
+    pub(super) fn as_hole(&self) -> Option<&Value<'a>> {
+        if let Piece::Hole(value) = self { Some(value) } else { None }
+    }
+
+    pub(super) fn as_literal(&self) -> Option<&str> {
+        if let Piece::Literal(text, _) = self { Some(text) } else { None }
+    }
+
+    pub(super) fn is_same(&self, other: &Piece<'a>) -> bool {
+        match (self, other) {
+            (Piece::Literal(a, from_a), Piece::Literal(b, from_b)) => a == b && from_a == from_b,
+            (Piece::Hole(a), Piece::Hole(b)) => a.place == b.place && a.is_given == b.is_given,
+            (Piece::Blank(a), Piece::Blank(b)) => a == b,
+            _ => false,
+        }
+    }
+}

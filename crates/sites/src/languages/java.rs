@@ -1,0 +1,204 @@
+use throwsite_model::Language;
+
+use super::{Lazy, Reach, Rules};
+use crate::eval::{Dialect, Op, Raise, Row, Test};
+use crate::form::{Case, Expr, Kind, Param, ParamKind};
+use crate::lower::escapes::Escapes;
+use crate::lower::{Lowering, Quoting, Signature, dedent, method, new_of_type};
+use crate::syntax::Node;
+
+pub(super) static RULES: Lazy =
+    Lazy::new(|| Rules { lower, ..jvm(|| tree_sitter_java::LANGUAGE.into()) });
+
+/// What Java, Kotlin and Scala share.
+pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
+    Rules {
+        reach: Reach::Folder,
+        implicit_this: true,
+        overloads: true,
+        dialects: &[Dialect::Printf, Dialect::Slf4j, Dialect::MessageFormat],
+        describers: &["getMessage", "getLocalizedMessage", "message"],
+        standard_classes: STANDARD_CLASSES,
+        rows: &[ROWS],
+        ..Rules::new(Language::Java, grammar)
+    }
+}
+
+const ILLEGAL_ARGUMENT: Raise = Raise::throws("IllegalArgumentException");
+const NULL_POINTER: Raise = Raise::throws("NullPointerException");
+
+pub(super) const ROWS: &[Row] = &[
+    Row::op("format", Op::Format(Some(Dialect::MessageFormat))).on("MessageFormat"),
+    Row::op("format formatted", Op::Format(Some(Dialect::Printf))).on("String"),
+    Row::op("MessageFormat StringBuilder StringBuffer", Op::Builder),
+    Row::op("lineSeparator", Op::Constant("\n")),
+    Row::raise("assert", Raise::throws("AssertionError").unless(Test::True)),
+    Row::raise("checkArgument", ILLEGAL_ARGUMENT.unless(Test::True)),
+    Row::raise("checkState", Raise::throws("IllegalStateException").unless(Test::True)),
+    Row::raise("checkNotNull requireNonNull", NULL_POINTER.unless(Test::Present)),
+    Row::raise("verify", Raise::throws("VerifyException").unless(Test::True)).on("Verify"),
+    Row::raise("verifyNotNull", Raise::throws("VerifyException").unless(Test::Present)),
+    Row::raise("isTrue", ILLEGAL_ARGUMENT.unless(Test::True)).on("Validate Assert"),
+    Row::raise("state validState", Raise::throws("IllegalStateException").unless(Test::True))
+        .on("Validate Assert"),
+    Row::raise("notNull", NULL_POINTER.unless(Test::Present)).on("Validate"),
+    Row::raise("notNull", ILLEGAL_ARGUMENT.unless(Test::Present)).on("Assert"),
+    Row::raise(
+        "notEmpty notBlank hasText hasLength noNullElements",
+        ILLEGAL_ARGUMENT.unless(Test::Other),
+    )
+    .on("Validate Assert"),
+];
+
+const STANDARD_CLASSES: &str = "
+    : Throwable
+    Throwable: Exception Error
+    Error: AssertionError LinkageError VirtualMachineError IOError ServiceConfigurationError
+    Error: NotImplementedError
+    LinkageError: NoClassDefFoundError ExceptionInInitializerError UnsatisfiedLinkError
+    VirtualMachineError: OutOfMemoryError InternalError StackOverflowError
+    Exception: RuntimeException IOException InterruptedException ReflectiveOperationException
+    Exception: SQLException TimeoutException ExecutionException GeneralSecurityException
+    Exception: CloneNotSupportedException URISyntaxException ParseException NamingException
+    RuntimeException: IllegalArgumentException IllegalStateException NullPointerException
+    RuntimeException: UnsupportedOperationException IndexOutOfBoundsException ArithmeticException
+    RuntimeException: ClassCastException NoSuchElementException ConcurrentModificationException
+    RuntimeException: SecurityException UncheckedIOException RejectedExecutionException
+    RuntimeException: CompletionException DateTimeException MissingResourceException
+    RuntimeException: IllegalMonitorStateException BufferOverflowException BufferUnderflowException
+    RuntimeException: NegativeArraySizeException ArrayStoreException UndeclaredThrowableException
+    IllegalArgumentException: NumberFormatException InvalidPathException PatternSyntaxException
+    IllegalStateException: CancellationException
+    IndexOutOfBoundsException: ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException
+    ReflectiveOperationException: ClassNotFoundException NoSuchMethodException NoSuchFieldException
+    ReflectiveOperationException: IllegalAccessException InstantiationException
+    IOException: FileNotFoundException EOFException InterruptedIOException SocketException
+    IOException: UnknownHostException MalformedURLException UnsupportedEncodingException
+    IOException: ClosedChannelException FileSystemException SSLException ZipException
+    IOException: ObjectStreamException ProtocolException SaslException UTFDataFormatException
+    ObjectStreamException: InvalidObjectException NotSerializableException StreamCorruptedException
+    FileSystemException: NoSuchFileException AccessDeniedException FileAlreadyExistsException
+    InterruptedIOException: SocketTimeoutException
+    SocketException: BindException ConnectException NoRouteToHostException
+    SSLException: SSLHandshakeException SSLPeerUnverifiedException
+    GeneralSecurityException: CertificateException NoSuchAlgorithmException LoginException
+    SQLException: SQLNonTransientException SQLTransientException
+    SQLNonTransientException: SQLSyntaxErrorException SQLFeatureNotSupportedException
+";
+
+fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
+    Some(match node.kind() {
+        "string_literal" if node.text().starts_with("\"\"\"") => {
+            cx.string(node, Quoting { reshape: Some(text_block), ..Escapes::Chars.into() }, vec![])
+        }
+        "string_literal" | "character_literal" => cx.string(node, Escapes::Chars, vec![]),
+        "field_access" => cx.member(node.field("object"), node.text_of("field")),
+        "array_access" => cx.index(node.field("array"), node.field("index")),
+        "array_creation_expression" => cx.same_as(node.field("value")),
+        "array_initializer" => Kind::List(cx.each(node.children())),
+        "method_invocation" => {
+            let receiver = node.field("object").map(|object| cx.lower(object));
+            method(receiver, node.text_of("name"), cx.args(node.field("arguments")))
+        }
+        "explicit_constructor_invocation" => {
+            method(Some(cx.field(node, "constructor")), "", cx.args(node.field("arguments")))
+        }
+        "object_creation_expression" => {
+            let object = new_of_type(node.field("type"), cx.args(node.field("arguments")));
+            match node.child("class_body") {
+                Some(body) => {
+                    Kind::Block([cx.anonymous_class(body), Expr::new(node.span(), object)].into())
+                }
+                None => object,
+            }
+        }
+        "assert_statement" => method(None, "assert", cx.args(Some(node))),
+        "local_variable_declaration" | "field_declaration" | "constant_declaration" => {
+            let is_final = node.child("modifiers").is_some_and(|modifiers| modifiers.has("final"));
+            let declare = |declarator: Node<'_>| {
+                let value = declarator.field("value").map(|value| cx.lower(value));
+                let kind =
+                    cx.declare(declarator.text_of("name"), node.field("type"), value, is_final);
+                Expr::new(declarator.span(), kind)
+            };
+            Kind::Block(node.fields("declarator").map(declare).collect())
+        }
+        "enhanced_for_statement" => {
+            cx.looping(node, node.field("body"), node.field("name"), node.field("value"))
+        }
+        "switch_expression" => switch(cx, node)?,
+        "yield_statement" => cx.same_as(node.first()),
+        "try_statement" | "try_with_resources_statement" => {
+            cx.try_statement(node, |clause| clause.child("catch_formal_parameter")?.field("name"))
+        }
+        "constructor_body" | "synchronized_statement" => cx.block(node).kind,
+        "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => {
+            let signature =
+                Signature::new(node.field("name"), cx.params(node.field("parameters"), param))
+                    .returning(node.field("type"))
+                    .constructor_if(node.kind() != "method_declaration");
+            cx.function(node, signature, node.field("body"))
+        }
+        "lambda_expression" => {
+            let list = node.field("parameters")?;
+            let params =
+                param(cx, list).map_or_else(|| cx.params(Some(list), param), |one| vec![one]);
+            cx.function(node, Signature::new(None, params), node.field("body"))
+        }
+        "class_declaration"
+        | "interface_declaration"
+        | "enum_declaration"
+        | "record_declaration" => {
+            let interfaces = node.field("interfaces").or(node.child("extends_interfaces"));
+            let interfaces = interfaces.and_then(Node::first).into_iter().flat_map(Node::children);
+            let parents =
+                node.field("superclass").and_then(Node::first).into_iter().chain(interfaces);
+            cx.class(node, node.text_of("name"), parents, |cx| cx.field(node, "body"))
+        }
+        "enum_constant" => {
+            let constant = cx.enum_constant(node, node.text_of("name"), node.field("arguments"));
+            let body = node.field("body").map(|body| cx.anonymous_class(body)).unwrap_or_default();
+            Kind::Block([Expr::new(node.span(), constant), body].into())
+        }
+        "import_declaration" => {
+            let star = if node.has("asterisk") { ".*" } else { "" };
+            cx.import_path(&format!("{}{star}", node.first()?.text()), ".", None);
+            Kind::Unknown
+        }
+        "modifiers" | "package_declaration" | "method_reference" | "class_literal" => Kind::Unknown,
+        _ => return None,
+    })
+}
+
+fn param(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Param> {
+    Some(match node.kind() {
+        "identifier" => cx.param(Some(node), None, None, ParamKind::Plain),
+        "formal_parameter" => {
+            cx.param(node.field("name"), node.field("type"), None, ParamKind::Plain)
+        }
+        "spread_parameter" => cx.param(node.last()?.field("name"), None, None, ParamKind::Rest),
+        _ => return None,
+    })
+}
+
+fn switch(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
+    let body = node.field("body")?;
+    let case = |group: Node<'_>| {
+        let patterns = group.children_of("switch_label").flat_map(Node::children);
+        cx.case(patterns, group.children().filter(|child| child.kind() != "switch_label"))
+    };
+    let cases: Vec<Case> = body.children().map(case).collect();
+    let yields = || body.children().any(|group| group.has("yield_statement"));
+    Some(match body.has("switch_rule") || yields() {
+        true => cx.switch(node.field("condition"), cases),
+        false => cx.falling_switch(node.field("condition"), cases),
+    })
+}
+
+/// The closing quotes take part in setting the margin, and trailing space is dropped.
+fn text_block(raw: &str) -> String {
+    let lines = raw.split_once('\n').map_or(raw, |(_, lines)| lines);
+    let mut text = dedent(&format!("{lines}|"));
+    text.pop();
+    text.split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,70 @@
+//! The nodes that most grammars name and shape alike.
+
+use super::{Lowering, call, name};
+use crate::form::{AssignMode, Expr, Kind};
+use crate::syntax::Node;
+
+pub(super) fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
+    match node.kind() {
+        "identifier" | "type_identifier" | "field_identifier" => name(node),
+        "this" | "self" => Kind::This,
+        "super" => Kind::Super,
+        "true" => Kind::Bool(true),
+        "false" => Kind::Bool(false),
+        "boolean" | "boolean_literal" => Kind::Bool(node.text().eq_ignore_ascii_case("true")),
+        "null" | "null_literal" | "nil" | "none" | "undefined" => Kind::Null,
+        "number"
+        | "number_literal"
+        | "integer"
+        | "integer_literal"
+        | "int_literal"
+        | "decimal_integer_literal" => Kind::Number,
+
+        "expression_statement"
+        | "parenthesized_expression"
+        | "else_clause"
+        | "finally_clause"
+        | "await_expression"
+            if node.children().count() == 1 =>
+        {
+            cx.same_as(node.first())
+        }
+        "cast_expression" => cx.same_as(node.field("value")),
+        "block" | "compound_statement" | "statement_block" | "statement_list"
+        | "declaration_list" | "labeled_statement" | "ERROR" => cx.block(node).kind,
+
+        "call_expression" => call(cx.field(node, "function"), cx.args(node.field("arguments"))),
+        "binary_expression" => {
+            cx.binary(node, node.text_of("operator"), [node.field("left"), node.field("right")])
+        }
+        "unary_expression"
+        | "prefix_unary_expression"
+        | "prefix_expression"
+        | "unary_op_expression" => match node.tokens().next().map_or("", Node::text) {
+            "!" => cx.not(node.last()),
+            "&" | "*" => cx.same_as(node.last()),
+            _ => cx.opaque(node.children()),
+        },
+        "assignment_expression" | "augmented_assignment_expression" => {
+            let operator = node.field("operator").map_or("=", Node::text);
+            let (target, value) = (cx.field(node, "left"), cx.field(node, "right"));
+            cx.operator_assignment(target, operator, value)
+        }
+        "update_expression" | "inc_statement" | "dec_statement" => {
+            let target = cx.maybe(node.first());
+            cx.assign(target, AssignMode::Set, Expr::new(node.span(), Kind::Unknown))
+        }
+
+        "if_statement" | "if_expression" | "ternary_expression" | "conditional_expression" => {
+            let parts = ["condition", "consequence", "alternative"];
+            cx.branch(parts.map(|part| node.fields(part).last()))
+        }
+        "while_statement" | "while_expression" | "do_statement" | "for_statement"
+        | "loop_expression" => cx.looping(node, node.field("body"), None, None),
+        "return_statement" | "return_expression" => Kind::Return(Box::new(cx.maybe(node.first()))),
+        "throw_statement" | "throw_expression" => cx.throw(node.first()),
+        "break_statement" | "continue_statement" | "goto_statement" => Kind::Leave,
+
+        _ => cx.opaque(node.children()),
+    }
+}

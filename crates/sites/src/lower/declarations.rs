@@ -1,0 +1,212 @@
+//! Builders for what other files can name: functions, classes and variables; and for imports.
+
+use super::Lowering;
+use crate::form::{
+    AssignMode, Class, Expr, Function, Import, Kind, Name, Param, ParamKind, Span, Variable,
+};
+use crate::names;
+use crate::syntax::Node;
+
+/// Everything about a function but its body.
+#[derive(Default)]
+pub(crate) struct Signature {
+    pub name: Option<Name>,
+    /// Its class, where that is written beside the name rather than around the function.
+    pub owner: Option<Name>,
+    pub receiver: Option<Name>,
+    pub params: Vec<Param>,
+    pub returns: Option<Name>,
+    pub is_constructor: bool,
+    pub is_private: bool,
+}
+
+impl Signature {
+    pub(crate) fn new(name: Option<Node<'_>>, params: Vec<Param>) -> Signature {
+        Signature { name: name.map(|name| name.text().into()), params, ..Signature::default() }
+    }
+
+    pub(crate) fn returning(self, result: Option<Node<'_>>) -> Signature {
+        Signature { returns: result.and_then(|result| type_name(result.text())), ..self }
+    }
+
+    pub(crate) fn constructor_if(self, is_constructor: bool) -> Signature {
+        Signature { is_constructor, ..self }
+    }
+}
+
+impl Lowering<'_> {
+    pub(crate) fn function(
+        &mut self,
+        node: Node<'_>,
+        signature: Signature,
+        body: Option<Node<'_>>,
+    ) -> Kind {
+        self.function_with(node.span(), signature, |cx| body.map(|body| cx.lower(body)))
+    }
+
+    pub(crate) fn function_with(
+        &mut self,
+        span: Span,
+        signature: Signature,
+        body: impl FnOnce(&mut Self) -> Option<Expr>,
+    ) -> Kind {
+        let Signature { name, owner, receiver, params, returns, is_constructor, is_private } =
+            signature;
+        let is_nested = std::mem::replace(&mut self.in_function, true);
+        let is_private = is_private || (is_nested && owner.is_none());
+        let owner = owner.or_else(|| self.owner.clone().filter(|_| !is_nested));
+        let outer_owner = self.owner.clone();
+        self.owner = owner.clone().or(self.owner.take());
+        let first_assigned = self.assigned.len();
+        let body = body(self);
+        if !is_nested {
+            self.assigned.truncate(first_assigned);
+        }
+        (self.in_function, self.owner) = (is_nested, outer_owner);
+        let function = Function {
+            span,
+            name,
+            owner,
+            receiver,
+            params,
+            returns,
+            is_constructor,
+            is_private,
+            body,
+        };
+        self.unit.functions.push(function);
+        Kind::Function(self.unit.functions.len() as u32 - 1)
+    }
+
+    /// The function that was just built, so that an assignment can name it.
+    pub(crate) fn function_at(&mut self, index: u32) -> &mut Function {
+        &mut self.unit.functions[index as usize]
+    }
+
+    pub(crate) fn param(
+        &mut self,
+        name: Option<Node<'_>>,
+        written_type: Option<Node<'_>>,
+        default: Option<Node<'_>>,
+        kind: ParamKind,
+    ) -> Param {
+        Param {
+            name: name.map_or("", Node::text).into(),
+            type_name: written_type.and_then(|written| type_name(written.text())),
+            default: default.map(|default| self.lower(default)),
+            kind,
+        }
+    }
+
+    pub(crate) fn params(
+        &mut self,
+        list: Option<Node<'_>>,
+        param: fn(&mut Lowering<'_>, Node<'_>) -> Option<Param>,
+    ) -> Vec<Param> {
+        list.into_iter().flat_map(Node::children).filter_map(|node| param(self, node)).collect()
+    }
+
+    pub(crate) fn class<'s>(
+        &mut self,
+        node: Node<'_>,
+        name: &str,
+        parents: impl Iterator<Item = Node<'s>>,
+        body: impl FnOnce(&mut Self) -> Expr,
+    ) -> Kind {
+        let name = type_name(name).unwrap_or_default();
+        let parents = parents.filter_map(|parent| type_name(parent.text())).collect();
+        let outer = self.owner.clone();
+        let body = self.members_of(&name, body);
+        self.unit.classes.push(Class { span: node.span(), name, parents, outer, body });
+        Kind::Class(self.unit.classes.len() as u32 - 1)
+    }
+
+    /// Lowers what belongs to a class, inside its declaration or apart from it.
+    pub(crate) fn members_of<T>(&mut self, class: &str, members: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.owner.replace(class.into());
+        let in_function = std::mem::take(&mut self.in_function);
+        let members = members(self);
+        (self.owner, self.in_function) = (outer, in_function);
+        members
+    }
+
+    /// Lowers an anonymous class, whose members only it can name.
+    pub(crate) fn anonymous_class(&mut self, body: Node<'_>) -> Expr {
+        let members = |cx: &mut Self| Some(cx.block(body));
+        Expr::new(body.span(), self.function_with(body.span(), Signature::default(), members))
+    }
+
+    /// Declares a local variable or, outside a function, a field or a global.
+    pub(crate) fn declare(
+        &mut self,
+        name: &str,
+        written_type: Option<Node<'_>>,
+        value: Option<Expr>,
+        is_final: bool,
+    ) -> Kind {
+        let type_name = written_type.and_then(|written| type_name(written.text()));
+        if self.in_function {
+            let target = Expr::new(Span::default(), Kind::Name(name.into()));
+            let value = value.unwrap_or(Expr::new(Span::default(), Kind::Null));
+            return self.assign(target, AssignMode::Declare(type_name), value);
+        }
+        let is_constant = is_final || names::is_constant_case(name);
+        let owner = self.owner.clone();
+        self.unit.variables.push(Variable {
+            name: name.into(),
+            owner,
+            type_name,
+            value,
+            is_constant,
+        });
+        Kind::Variable(self.unit.variables.len() as u32 - 1)
+    }
+
+    /// Declares one of an enum's constants, which is an object of the enum.
+    pub(crate) fn enum_constant(
+        &mut self,
+        node: Node<'_>,
+        name: &str,
+        args: Option<Node<'_>>,
+    ) -> Kind {
+        let class = Expr::new(node.span(), Kind::Name(self.owner.clone().unwrap_or_default()));
+        let value = args.map(|_| Expr::new(node.span(), super::new(class, self.args(args))));
+        self.declare(name, None, value, true)
+    }
+
+    /// A text that a method puts in a field is a value that the field may have anywhere.
+    pub(super) fn note_field(&mut self, object: &Expr, name: &str, value: &Expr) {
+        if let (Kind::This, Kind::Literal(_), Some(owner)) =
+            (&object.kind, &value.kind, &self.owner)
+        {
+            self.unit.variables.push(Variable {
+                name: name.into(),
+                owner: Some(owner.clone()),
+                type_name: None,
+                value: Some(value.clone()),
+                is_constant: false,
+            });
+        }
+    }
+
+    pub(crate) fn import(&mut self, name: &str, module: &str, member: Option<&str>) {
+        let import =
+            Import { name: name.into(), module: module.into(), member: member.map(Into::into) };
+        self.unit.imports.push(import);
+    }
+
+    /// Imports the last segment of a path such as `java.io.IOException`.
+    pub(crate) fn import_path(&mut self, path: &str, separator: &str, alias: Option<&str>) {
+        if let Some((module, member)) = path.rsplit_once(separator) {
+            self.import(alias.unwrap_or(member), &module.replace(separator, "/"), Some(member));
+        }
+    }
+}
+
+/// The bare name in a type as written: `const std::vector<int>&` gives `vector`.
+pub(crate) fn type_name(written: &str) -> Option<Name> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let start = written.find(is_word)?;
+    let head = written[start..].split(['<', '[', '(', '{', '|', ',']).next()?;
+    head.rsplit(|c| !is_word(c)).find(|word| !word.is_empty() && *word != "const").map(Into::into)
+}

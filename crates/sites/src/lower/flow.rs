@@ -1,0 +1,208 @@
+//! Builders for assignments and control flow.
+
+use super::Lowering;
+use crate::form::{
+    Assign, AssignMode, Case, Catch, Expr, Kind, Loop, Name, Operator, Span, Switch, Try,
+};
+use crate::syntax::Node;
+
+/// A case that runs on into the next lends it its patterns, up to this many. The rest of such a
+/// run is left without a guard rather than given a false one.
+const MAX_FALLING_PATTERNS: usize = 64;
+
+impl Lowering<'_> {
+    pub(crate) fn assign(&mut self, target: Expr, mode: AssignMode, value: Expr) -> Kind {
+        match (&target.kind, &mode) {
+            (Kind::Name(name), AssignMode::Set) if !self.in_function => {
+                return self.declare(name, None, Some(value), false);
+            }
+            (Kind::Name(name), _) => self.assigned.push(name.clone()),
+            (Kind::Member(object, name), AssignMode::Set) => self.note_field(object, name, &value),
+            _ => {}
+        }
+        Kind::Assign(Box::new(Assign { target, mode, value }))
+    }
+
+    /// An assignment with an operator such as `=`, `+=` or `||=`.
+    pub(crate) fn operator_assignment(
+        &mut self,
+        target: Expr,
+        operator: &str,
+        value: Expr,
+    ) -> Kind {
+        let span = target.span.to(value.span);
+        let kind = match operator.strip_suffix('=').unwrap_or(operator) {
+            "" | ":" => return self.assign(target, AssignMode::Set, value),
+            operator if operator == self.rules.concat => {
+                return self.assign(target, AssignMode::Append, value);
+            }
+            "||" | "??" => Kind::Binary(Operator::Or, Box::new([target.clone(), value])),
+            "%" => Kind::Binary(Operator::Percent, Box::new([target.clone(), value])),
+            _ => Kind::Opaque([value].into()),
+        };
+        self.assign(target, AssignMode::Set, Expr::new(span, kind))
+    }
+
+    /// Assigns values to as many targets, or one value to several.
+    pub(crate) fn assign_each(&mut self, targets: Box<[Expr]>, values: Box<[Expr]>) -> Kind {
+        let mut steps = Vec::new();
+        let mut values = values.into_vec();
+        if values.len() != targets.len() {
+            steps.append(&mut values);
+        }
+        let mut values = values.into_iter();
+        for target in targets {
+            let span = target.span;
+            let value = values.next().unwrap_or(Expr::new(span, Kind::Unknown));
+            steps.push(Expr::new(span.to(value.span), self.assign(target, AssignMode::Set, value)));
+        }
+        Kind::Block(steps.into())
+    }
+
+    /// Makes the names in a destructuring pattern unknown.
+    pub(crate) fn destructure(&mut self, pattern: Node<'_>, value: Option<Node<'_>>) -> Kind {
+        let is_name =
+            |node: &Node<'_>| node.kind().contains("identifier") && node.first().is_none();
+        let names = pattern.descendants().filter(is_name);
+        let mut steps = vec![self.maybe(value)];
+        for name in names.map(|node| Expr::new(node.span(), super::name(node))) {
+            let unknown = Expr::new(name.span, Kind::Unknown);
+            steps.push(Expr::new(name.span, self.assign(name, AssignMode::Declare(None), unknown)));
+        }
+        Kind::Block(steps.into())
+    }
+
+    pub(crate) fn throw(&mut self, error: Option<Node<'_>>) -> Kind {
+        // A bare rethrow says nothing that the first throw did not.
+        error.map_or(Kind::Leave, |error| Kind::Throw(Box::new(self.lower(error))))
+    }
+
+    /// An `if` or a conditional expression, from its test and branches.
+    pub(crate) fn branch(&mut self, [test, then, otherwise]: [Option<Node<'_>>; 3]) -> Kind {
+        Kind::If(Box::new([self.test(test), self.maybe(then), self.maybe(otherwise)]))
+    }
+
+    /// A condition, without the brackets that the statement puts around it.
+    pub(crate) fn test(&mut self, node: Option<Node<'_>>) -> Expr {
+        let is_bracketed = |node: &Node<'_>| {
+            matches!(node.kind(), "parenthesized_expression" | "condition_clause")
+        };
+        self.maybe(node.filter(is_bracketed).and_then(Node::last).or(node))
+    }
+
+    /// An `if` whose further branches are listed beside it, as `elif` is.
+    pub(crate) fn branches<'s>(
+        &mut self,
+        arms: impl Iterator<Item = (Option<Node<'s>>, Option<Node<'s>>)>,
+    ) -> Kind {
+        let arms: Vec<_> =
+            arms.map(|(test, body)| (test.map(|_| self.test(test)), self.maybe(body))).collect();
+        chain(arms)
+    }
+
+    /// A loop. With no `subject`, everything but the body is its header.
+    pub(crate) fn looping(
+        &mut self,
+        node: Node<'_>,
+        body: Option<Node<'_>>,
+        item: Option<Node<'_>>,
+        subject: Option<Node<'_>>,
+    ) -> Kind {
+        let first_assigned = self.assigned.len();
+        let is_body = |child: &Node<'_>| body.is_some_and(|body| body.span() == child.span());
+        let subject = match subject {
+            Some(subject) => self.lower(subject),
+            None => Expr::new(node.span(), self.opaque(node.children().filter(|c| !is_body(c)))),
+        };
+        let header = match (body, node.child("while").or(node.child("until"))) {
+            (Some(body), Some(word)) if word.span().start() > body.span().start() => {
+                word.span().to(node.span())
+            }
+            _ => node.before(body),
+        };
+        let body = self.maybe(body);
+        let mut assigned = self.assigned.split_off(first_assigned);
+        assigned.sort_unstable();
+        assigned.dedup();
+        self.assigned.extend(assigned.iter().cloned());
+        let item = item.map(|item| item.text().into());
+        Kind::Loop(Box::new(Loop { header, subject, item, assigned: assigned.into(), body }))
+    }
+
+    pub(crate) fn case<'s>(
+        &mut self,
+        patterns: impl Iterator<Item = Node<'s>>,
+        body: impl Iterator<Item = Node<'s>>,
+    ) -> Case {
+        let patterns = self.each(patterns.filter(|pattern| pattern.text() != "_")).into_vec();
+        Case { patterns, body: Expr::new(Span::default(), Kind::Block(self.each(body))) }
+    }
+
+    pub(crate) fn switch(&mut self, subject: Option<Node<'_>>, cases: Vec<Case>) -> Kind {
+        Kind::Switch(Box::new(Switch { subject: self.test(subject), cases: cases.into() }))
+    }
+
+    /// A `switch` in which a case runs on into the next unless it jumps.
+    pub(crate) fn falling_switch(&mut self, subject: Option<Node<'_>>, cases: Vec<Case>) -> Kind {
+        let mut joined: Vec<Case> = Vec::new();
+        for mut case in cases {
+            if let Some(previous) = joined.last_mut().filter(|previous| !previous.body.jumps()) {
+                let is_empty = matches!(&previous.body.kind, Kind::Block(body) if body.is_empty());
+                let too_many = !is_empty && previous.patterns.len() > MAX_FALLING_PATTERNS;
+                if previous.patterns.is_empty() || case.patterns.is_empty() || too_many {
+                    case.patterns.clear();
+                } else {
+                    let patterns = &mut previous.patterns;
+                    let mut lent =
+                        if is_empty { std::mem::take(patterns) } else { patterns.clone() };
+                    lent.append(&mut case.patterns);
+                    case.patterns = lent;
+                }
+                if is_empty {
+                    joined.pop();
+                }
+            }
+            joined.push(case);
+        }
+        self.switch(subject, joined)
+    }
+
+    pub(crate) fn catch(
+        &mut self,
+        clause: Node<'_>,
+        variable: Option<Node<'_>>,
+        body: Option<Node<'_>>,
+    ) -> Catch {
+        let variable: Option<Name> = variable.map(|variable| variable.text().into());
+        Catch { header: clause.before(body), variable, body: self.maybe(body) }
+    }
+
+    /// A `try` statement whose `catch_clause` children keep their variable where `variable` says.
+    pub(crate) fn try_statement(
+        &mut self,
+        node: Node<'_>,
+        variable: for<'s> fn(Node<'s>) -> Option<Node<'s>>,
+    ) -> Kind {
+        let is_clause =
+            |child: &Node<'_>| matches!(child.kind(), "catch_clause" | "finally_clause");
+        let body = Kind::Block(self.each(node.children().filter(|child| !is_clause(child))));
+        let catch = |clause: Node<'_>| self.catch(clause, variable(clause), clause.field("body"));
+        let catches = node.children_of("catch_clause").map(catch).collect();
+        let finally = self.maybe(node.child("finally_clause"));
+        Kind::Try(Box::new(Try { body: Expr::new(node.span(), body), catches, finally }))
+    }
+}
+
+/// Nests tests and their bodies into `if … else if …`. An arm without a test is the `else`.
+pub(crate) fn chain(arms: Vec<(Option<Expr>, Expr)>) -> Kind {
+    // Past the limit on nesting, the arms stand side by side, with shorter guards that still hold.
+    if arms.len() > crate::syntax::MAX_DEPTH / 10 {
+        let alone = |arm| Expr::new(Span::default(), chain(vec![arm]));
+        return Kind::Block(arms.into_iter().map(alone).collect());
+    }
+    let nest = |otherwise: Expr, (test, body): (Option<Expr>, Expr)| match test {
+        Some(test) => Expr::new(test.span, Kind::If(Box::new([test, body, otherwise]))),
+        None => body,
+    };
+    arms.into_iter().rev().fold(Expr::default(), nest).kind
+}

@@ -1,0 +1,192 @@
+//! Builds the shared form. A language's module says which builder each of its nodes calls for.
+
+mod common;
+mod declarations;
+pub(crate) mod escapes;
+mod flow;
+mod strings;
+
+pub(crate) use declarations::{Signature, type_name};
+pub(crate) use flow::chain;
+pub(crate) use strings::{Quoting, dedent};
+
+use crate::ParseError;
+use crate::form::{Arg, Call, Expr, Kind, Name, Operator, Span, Unit};
+use crate::languages::Rules;
+use crate::syntax::{Node, Syntax};
+
+pub(crate) fn unit(rules: &'static Rules, path: &str, text: &str) -> Result<Unit, ParseError> {
+    let syntax = rules.parse(text)?;
+    let mut cx = Lowering {
+        rules,
+        path,
+        text,
+        unit: Unit::default(),
+        owner: None,
+        in_function: false,
+        assigned: Vec::new(),
+    };
+    cx.unit.body = cx.block(syntax.root());
+    Ok(Unit { comments: syntax.comments, ..cx.unit })
+}
+
+/// The state of lowering one file.
+pub(crate) struct Lowering<'t> {
+    rules: &'static Rules,
+    pub path: &'t str,
+    pub text: &'t str,
+    unit: Unit,
+    /// The class that members belong to here.
+    pub owner: Option<Name>,
+    pub in_function: bool,
+    /// The variables assigned so far in this function, for the loops around them.
+    assigned: Vec<Name>,
+}
+
+impl Lowering<'_> {
+    pub(crate) fn lower(&mut self, node: Node<'_>) -> Expr {
+        let kind = (self.rules.lower)(self, node).unwrap_or_else(|| common::lower(self, node));
+        Expr::new(node.span(), kind)
+    }
+
+    /// Lowers a part that may be missing.
+    pub(crate) fn maybe(&mut self, node: Option<Node<'_>>) -> Expr {
+        node.map(|node| self.lower(node)).unwrap_or_default()
+    }
+
+    pub(crate) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
+        self.maybe(node.field(name))
+    }
+
+    pub(crate) fn each<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Box<[Expr]> {
+        nodes.map(|node| self.lower(node)).collect()
+    }
+
+    pub(crate) fn block(&mut self, node: Node<'_>) -> Expr {
+        Expr::new(node.span(), Kind::Block(self.each(node.children())))
+    }
+
+    /// Lowers code that the grammar keeps as raw tokens, such as a macro's body. `code` stands
+    /// byte for byte for the text at `at`; it is parsed between the two halves of `wrapper`.
+    pub(crate) fn fragment(
+        &mut self,
+        at: Span,
+        code: &[u8],
+        wrapper: (&str, &str),
+    ) -> Option<Expr> {
+        let parsed = [wrapper.0.as_bytes(), code, wrapper.1.as_bytes()].concat();
+        let offset = at.start() as isize - wrapper.0.len() as isize;
+        let syntax = Syntax::new(self.rules.grammar(), self.text, &parsed, offset).ok()?;
+        let body = syntax.root().first()?.field("body")?;
+        Some(self.block(body))
+    }
+
+    /// A node that we don't model, keeping whatever in it could be a site.
+    pub(crate) fn opaque<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Kind {
+        let operands: Box<[_]> =
+            nodes.map(|node| self.lower(node)).filter(|e| !e.is_inert()).collect();
+        if operands.is_empty() { Kind::Unknown } else { Kind::Opaque(operands) }
+    }
+
+    /// A node that has the value of one of its parts, as a cast has.
+    pub(crate) fn same_as(&mut self, part: Option<Node<'_>>) -> Kind {
+        self.maybe(part).kind
+    }
+
+    pub(crate) fn member(&mut self, object: Option<Node<'_>>, name: &str) -> Kind {
+        Kind::Member(Box::new(self.maybe(object)), name.into())
+    }
+
+    pub(crate) fn index(&mut self, object: Option<Node<'_>>, key: Option<Node<'_>>) -> Kind {
+        Kind::Index(Box::new([self.maybe(object), self.maybe(key)]))
+    }
+
+    pub(crate) fn not(&mut self, operand: Option<Node<'_>>) -> Kind {
+        Kind::Not(Box::new(self.maybe(operand)))
+    }
+
+    pub(crate) fn binary(
+        &mut self,
+        node: Node<'_>,
+        operator: &str,
+        sides: [Option<Node<'_>>; 2],
+    ) -> Kind {
+        let operator = match operator {
+            _ if operator == self.rules.concat => return self.concat(sides),
+            "&&" | "and" => Operator::And,
+            "||" | "or" | "??" | "?:" => Operator::Or,
+            "==" | "===" | "is" => Operator::Equal,
+            "!=" | "!==" | "is not" => Operator::NotEqual,
+            "%" => Operator::Percent,
+            "<<" => Operator::Shift,
+            _ => return self.opaque(node.children()),
+        };
+        Kind::Binary(operator, Box::new(sides.map(|side| self.maybe(side))))
+    }
+
+    fn concat(&mut self, [left, right]: [Option<Node<'_>>; 2]) -> Kind {
+        let mut operands = match self.maybe(left) {
+            Expr { kind: Kind::Concat(operands), .. } => operands,
+            left => vec![left],
+        };
+        operands.push(self.maybe(right));
+        Kind::Concat(operands)
+    }
+
+    /// The arguments in a list, or the one that stands for a list.
+    pub(crate) fn args(&mut self, list: Option<Node<'_>>) -> Vec<Arg> {
+        list.into_iter().flat_map(Node::children).map(|node| self.arg(node)).collect()
+    }
+
+    pub(crate) fn arg(&mut self, node: Node<'_>) -> Arg {
+        (self.rules.arg)(self, node).unwrap_or_else(|| self.lower(node).into())
+    }
+
+    pub(crate) fn named_arg(&mut self, name: &str, value: Option<Node<'_>>) -> Arg {
+        Arg { name: Some(name.into()), is_spread: false, value: self.maybe(value) }
+    }
+
+    pub(crate) fn spread_arg(&mut self, value: Option<Node<'_>>) -> Arg {
+        Arg { name: None, is_spread: true, value: self.maybe(value) }
+    }
+
+    /// A map from the `key` and `value` fields of its entries. A bare name as a key is text.
+    pub(crate) fn map<'s>(&mut self, entries: impl Iterator<Item = Node<'s>>) -> Kind {
+        let entry = |entry: Node<'_>| match entry.field("key") {
+            Some(key) => (self.lower(key), self.field(entry, "value")),
+            None => (Expr::default(), self.lower(entry)),
+        };
+        Kind::Map(entries.map(entry).collect())
+    }
+}
+
+pub(crate) fn name(node: Node<'_>) -> Kind {
+    Kind::Name(node.text().into())
+}
+
+pub(crate) fn call(callee: Expr, args: Vec<Arg>) -> Kind {
+    match callee.kind {
+        Kind::Name(name) => method(None, &name, args),
+        Kind::Member(object, name) => method(Some(*object), &name, args),
+        _ => method(Some(callee), "", args),
+    }
+}
+
+pub(crate) fn method(receiver: Option<Expr>, name: &str, args: Vec<Arg>) -> Kind {
+    Kind::Call(Box::new(Call { receiver, name: name.into(), args: args.into(), is_new: false }))
+}
+
+/// Makes an object of the class that an expression names.
+pub(crate) fn new(class: Expr, args: Vec<Arg>) -> Kind {
+    let mut kind = call(class, args);
+    if let Kind::Call(call) = &mut kind {
+        call.is_new = true;
+    }
+    kind
+}
+
+/// Makes an object of a type as it is written, with its package and type arguments.
+pub(crate) fn new_of_type(class: Option<Node<'_>>, args: Vec<Arg>) -> Kind {
+    let name = class.and_then(|class| type_name(class.text())).unwrap_or_default();
+    new(Expr::new(Span::default(), Kind::Name(name)), args)
+}

@@ -1,0 +1,89 @@
+//! What programmers' naming habits say about a name or a text, in any language.
+
+/// The words of a name: `writeErrMessage`, `write_err_message` and `HTTPError2` split as expected.
+pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
+    let bytes = name.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + bytes[at..].iter().position(u8::is_ascii_alphabetic)?;
+        let ends_word = |i: usize| {
+            let starts_next = bytes[i - 1].is_ascii_lowercase()
+                || bytes.get(i + 1).is_some_and(u8::is_ascii_lowercase);
+            !bytes[i].is_ascii_alphabetic() || (bytes[i].is_ascii_uppercase() && starts_next)
+        };
+        at = (start + 1..bytes.len()).find(|&i| ends_word(i)).unwrap_or(bytes.len());
+        Some(&name[start..at])
+    })
+}
+
+pub(crate) fn is_any(word: &str, among: &[&str]) -> bool {
+    among.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub(crate) fn has_word(name: &str, among: &[&str]) -> bool {
+    words(name).any(|word| is_any(word, among))
+}
+
+pub(crate) fn starts_with_word(name: &str, among: &[&str]) -> bool {
+    words(name).next().is_some_and(|word| is_any(word, among))
+}
+
+pub(crate) fn ends_with_word(name: &str, among: &[&str]) -> bool {
+    words(name).last().is_some_and(|word| is_any(word, among))
+}
+
+/// `MAX_POTS`
+pub(crate) fn is_constant_case(name: &str) -> bool {
+    name.len() > 1 && name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+}
+
+pub(crate) fn is_capitalized(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+pub(crate) fn is_error_class(name: &str) -> bool {
+    ends_with_word(name, &["error", "exception", "throwable", "warning", "err", "fault", "failure"])
+}
+
+/// Whether a variable, field or type holds an error.
+pub(crate) fn mentions_error(name: &str) -> bool {
+    has_word(name, &["err", "error", "errors", "errmsg", "errbuf", "errstr", "exception", "exc"])
+}
+
+pub(crate) fn is_message_field(name: &str) -> bool {
+    ends_with_word(name, &["message", "msg", "errmsg", "detail", "reason", "description"])
+}
+
+/// Roughly how many words a text has. Scripts without spaces count a word for two characters.
+pub(crate) fn word_count(text: &str) -> usize {
+    let count = |chunk: &str| {
+        let wide = chunk.chars().filter(|&c| c >= '\u{2e80}' && c.is_alphabetic()).count();
+        wide.div_ceil(2).max(usize::from(chunk.contains(char::is_alphabetic)))
+    };
+    text.split_whitespace().map(count).sum()
+}
+
+/// Whether a text reads as something said to a person, rather than as a name or a key.
+pub(crate) fn is_sentence(text: &str) -> bool {
+    word_count(text) >= 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_splits_into_its_words() {
+        let split = |name| words(name).collect::<Vec<_>>();
+        assert_eq!(split("writeErrMessage"), ["write", "Err", "Message"]);
+        assert_eq!(split("_HTTPError2"), ["HTTP", "Error"]);
+        assert_eq!(split("ER_NO_DB"), ["ER", "NO", "DB"]);
+    }
+
+    #[test]
+    fn a_sentence_needs_no_spaces_in_chinese() {
+        assert!(
+            is_sentence("窑已经满了") && is_sentence("too hot") && !is_sentence("kiln.shelf.max")
+        );
+    }
+}

@@ -1,0 +1,238 @@
+//! Parses text with tree-sitter and flattens the tree, so that reading it again costs little.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+
+use crate::ParseError;
+use crate::form::Span;
+
+/// Deeper nesting than this is refused, since everything after parsing recurses.
+pub(crate) const MAX_DEPTH: usize = 10_000;
+
+/// tree-sitter reports progress about every hundred steps, and sound code takes fewer than five
+/// steps a byte. Counting steps rather than time gives the same result on every machine.
+const BYTES_PER_REPORT: usize = 2;
+
+/// A tree-sitter grammar with its names at hand.
+pub(crate) struct Grammar {
+    language: tree_sitter::Language,
+    kinds: Vec<Box<str>>,
+    is_named: Vec<bool>,
+    is_comment: Vec<bool>,
+    fields: Vec<Box<str>>,
+}
+
+impl Grammar {
+    pub(crate) fn new(language: tree_sitter::Language) -> Grammar {
+        let ids = 0..language.node_kind_count() as u16;
+        let kind = |id| language.node_kind_for_id(id).unwrap_or_default().into();
+        let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
+        let kinds: Vec<Box<str>> = ids.clone().map(kind).collect();
+        Grammar {
+            is_named: ids.map(|id| language.node_kind_is_named(id)).collect(),
+            is_comment: kinds.iter().map(|kind| kind.ends_with("comment")).collect(),
+            fields: (0..=language.field_count() as u16).map(field).collect(),
+            kinds,
+            language,
+        }
+    }
+
+    pub(crate) fn parse(&self, text: &[u8]) -> Result<Tree, ParseError> {
+        thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+        let mut reports_left = text.len() / BYTES_PER_REPORT + 1000;
+        let mut on_progress = |_: &ParseState| {
+            reports_left = reports_left.saturating_sub(1);
+            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        PARSER.with_borrow_mut(|parser| {
+            // This also clears what an abandoned parse left behind.
+            parser.set_language(&self.language).expect("the grammars match the runtime");
+            let options = ParseOptions::new().progress_callback(&mut on_progress);
+            let mut read = |at: usize, _| text.get(at..).unwrap_or_default();
+            parser.parse_with_options(&mut read, None, Some(options)).ok_or(ParseError::TooTangled)
+        })
+    }
+}
+
+struct Entry {
+    kind: u16,
+    field: u16,
+    span: Span,
+    /// The index after its last descendant.
+    after: u32,
+}
+
+/// A syntax tree in document order, without its comments.
+pub(crate) struct Syntax<'t> {
+    grammar: &'static Grammar,
+    text: &'t str,
+    entries: Vec<Entry>,
+    pub comments: Vec<Span>,
+}
+
+impl<'t> Syntax<'t> {
+    /// Parses `parsed`, whose byte at `n` stands for that of `text` at `n + offset`. The two
+    /// differ where a language hides from the grammar what it could not read.
+    pub(crate) fn new(
+        grammar: &'static Grammar,
+        text: &'t str,
+        parsed: &[u8],
+        offset: isize,
+    ) -> Result<Syntax<'t>, ParseError> {
+        let tree = grammar.parse(parsed)?;
+        let mut entries = Vec::with_capacity(tree.root_node().descendant_count());
+        let mut comments = Vec::new();
+        let mut open = Vec::new();
+        let mut cursor = tree.walk();
+        let shift = |at: usize| at.saturating_add_signed(offset).min(text.len());
+        loop {
+            let node = cursor.node();
+            let kind = node.kind_id();
+            let span = Span::new(shift(node.start_byte()), shift(node.end_byte()));
+            if grammar.is_comment.get(usize::from(kind)) == Some(&true) {
+                comments.push(span);
+            } else {
+                let field = cursor.field_id().map_or(0, |id| id.get());
+                entries.push(Entry { kind, field, span, after: entries.len() as u32 + 1 });
+                if cursor.goto_first_child() {
+                    open.push(entries.len() - 1);
+                    if open.len() > MAX_DEPTH {
+                        return Err(ParseError::TooDeep);
+                    }
+                    continue;
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else {
+                    return Ok(Syntax { grammar, text, entries, comments });
+                };
+                entries[parent].after = entries.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node { syntax: self, index: 0 }
+    }
+
+    /// The named nodes, one a line, with their fields.
+    pub(crate) fn outline(&self) -> String {
+        let mut outline = String::new();
+        let mut pending = vec![(self.root(), 0)];
+        while let Some((node, depth)) = pending.pop() {
+            let children: Vec<_> = node.children().map(|child| (child, depth + 1)).collect();
+            let colon = if node.role().is_empty() { "" } else { ": " };
+            let _ = write!(outline, "{:depth$}{}{colon}{}", "", node.role(), node.kind());
+            if children.is_empty() {
+                let _ = write!(outline, " {:?}", node.text());
+            }
+            outline.push('\n');
+            pending.extend(children.into_iter().rev());
+        }
+        outline
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'s> {
+    syntax: &'s Syntax<'s>,
+    index: u32,
+}
+
+impl<'s> Node<'s> {
+    fn entry(self) -> &'s Entry {
+        &self.syntax.entries[self.index as usize]
+    }
+
+    pub(crate) fn kind(self) -> &'static str {
+        self.syntax.grammar.kinds.get(usize::from(self.entry().kind)).map_or("ERROR", |kind| kind)
+    }
+
+    /// The field of its parent that it fills, if any.
+    pub(crate) fn role(self) -> &'static str {
+        &self.syntax.grammar.fields[usize::from(self.entry().field)]
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.entry().span
+    }
+
+    pub(crate) fn text(self) -> &'s str {
+        self.span().of(self.syntax.text)
+    }
+
+    pub(crate) fn is_named(self) -> bool {
+        self.syntax.grammar.is_named.get(usize::from(self.entry().kind)) != Some(&false)
+    }
+
+    /// Its children, keywords and punctuation too.
+    pub(crate) fn tokens(self) -> impl Iterator<Item = Node<'s>> + Clone {
+        let within = move |index| (index < self.entry().after).then_some(Node { index, ..self });
+        std::iter::successors(within(self.index + 1), move |child| within(child.entry().after))
+    }
+
+    /// Its named children.
+    pub(crate) fn children(self) -> impl Iterator<Item = Node<'s>> + Clone {
+        self.tokens().filter(|child| child.is_named())
+    }
+
+    pub(crate) fn descendants(self) -> impl Iterator<Item = Node<'s>> {
+        (self.index + 1..self.entry().after).map(move |index| Node { index, ..self })
+    }
+
+    pub(crate) fn first(self) -> Option<Node<'s>> {
+        self.children().next()
+    }
+
+    pub(crate) fn last(self) -> Option<Node<'s>> {
+        self.children().last()
+    }
+
+    pub(crate) fn field(self, name: &str) -> Option<Node<'s>> {
+        self.tokens().find(|child| child.role() == name)
+    }
+
+    pub(crate) fn fields(self, name: &'s str) -> impl Iterator<Item = Node<'s>> {
+        self.children().filter(move |child| child.role() == name)
+    }
+
+    /// The first of these fields that it has.
+    pub(crate) fn any_field(self, names: &[&str]) -> Option<Node<'s>> {
+        names.iter().find_map(|name| self.field(name))
+    }
+
+    /// Its first child of this kind, named or not.
+    pub(crate) fn child(self, kind: &str) -> Option<Node<'s>> {
+        self.tokens().find(|child| child.kind() == kind)
+    }
+
+    pub(crate) fn children_of(self, kind: &'s str) -> impl Iterator<Item = Node<'s>> {
+        self.children().filter(move |child| child.kind() == kind)
+    }
+
+    pub(crate) fn has(self, kind: &str) -> bool {
+        self.child(kind).is_some()
+    }
+
+    /// The first named child that follows a token of this kind.
+    pub(crate) fn after(self, kind: &str) -> Option<Node<'s>> {
+        self.tokens()
+            .skip_while(|child| child.kind() != kind)
+            .skip(1)
+            .find(|child| child.is_named())
+    }
+
+    /// The text of a field, or nothing.
+    pub(crate) fn text_of(self, field: &str) -> &'s str {
+        self.field(field).map_or("", Node::text)
+    }
+
+    /// From its start up to one of its parts, as the header of a loop reaches up to the body.
+    pub(crate) fn before(self, part: Option<Node<'_>>) -> Span {
+        Span::new(self.span().start(), part.map_or(self.span().end(), |part| part.span().start()))
+    }
+}
