@@ -1,0 +1,65 @@
+use std::fs;
+use std::process::Stdio;
+
+use rusqlite::Connection;
+
+use crate::sandbox::{Sandbox, raising};
+
+#[track_caller]
+fn check_refused_untouched(sandbox: &Sandbox, complaint: &str) {
+    let before = fs::read(sandbox.path("catalog.db")).unwrap();
+    for args in ["list", "scan kiln", "lookup full", "remove local/kiln"] {
+        sandbox.refuses(args, &format!("catalog.db: {complaint}"));
+    }
+    assert!(fs::read(sandbox.path("catalog.db")).unwrap() == before);
+}
+
+fn connect(sandbox: &Sandbox) -> Connection {
+    Connection::open(sandbox.path("catalog.db")).unwrap()
+}
+
+#[test]
+fn a_newer_catalog_is_refused_untouched() {
+    let sandbox = Sandbox::with_kiln();
+    connect(&sandbox).pragma_update(None, "user_version", 999).unwrap();
+    check_refused_untouched(&sandbox, "this catalog was written by a newer throwsite");
+}
+
+#[test]
+fn another_programs_file_is_refused_untouched() {
+    let sandbox = Sandbox::new();
+    connect(&sandbox).execute_batch("CREATE TABLE recipes (name)").unwrap();
+    check_refused_untouched(&sandbox, "this file is not a throwsite catalog");
+    sandbox.write("catalog.db", "Dear diary, today I fired the kiln.\n");
+    check_refused_untouched(&sandbox, "this file is not a throwsite catalog");
+}
+
+#[test]
+fn a_damaged_catalog_is_refused_untouched() {
+    let sandbox = Sandbox::with_kiln();
+    let bytes = fs::read(sandbox.path("catalog.db")).unwrap();
+    sandbox.write("catalog.db", &bytes[..bytes.len() / 2]);
+    check_refused_untouched(&sandbox, "the catalog is damaged");
+}
+
+#[test]
+fn readers_see_the_old_state_while_a_writer_works() {
+    let sandbox = Sandbox::with_kiln();
+    let writer = connect(&sandbox);
+    writer.execute_batch("BEGIN EXCLUSIVE; DELETE FROM states").unwrap();
+    assert_eq!(sandbox.pipe("lookup", "no shelf holds 12 pots").code, 0);
+}
+
+#[test]
+fn several_scans_can_create_one_catalog_at_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/shelf.py", raising("the shelf is full"));
+    let start = |n| {
+        let mut scan = sandbox.throwsite(&format!("scan kiln --name kiln/{n} --catalog new/a.db"));
+        scan.stdout(Stdio::null()).spawn().unwrap()
+    };
+    for mut scan in [1, 2, 3, 4].map(start) {
+        assert!(scan.wait().unwrap().success());
+    }
+    assert_eq!(sandbox.json("list --catalog new/a.db")["repos"].as_array().unwrap().len(), 4);
+}

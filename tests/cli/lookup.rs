@@ -1,0 +1,125 @@
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Output, Sandbox, raising};
+
+#[test]
+fn an_answer_reads_like_a_compilers() {
+    let sandbox = Sandbox::with_kiln();
+    let id = sandbox.column("local/kiln", "id").remove(0);
+    let expected = format!(
+        r#"ValueError: no shelf holds {{pots}} pots
+     --> shelf.py:3
+      |
+    1 |  def load(pots):
+    2 |      if pots > 9:
+    3 |>         raise ValueError(f"no shelf holds {{pots}} pots")
+      |
+      = values: pots = 12
+      = when: pots > 9
+      = in: load, local/kiln (working)
+      = more: throwsite show {id}
+"#
+    );
+    assert_eq!(sandbox.ok("lookup ValueError: no shelf holds 12 pots"), expected);
+}
+
+#[test]
+fn a_tie_is_called_one_and_lists_its_rivals() {
+    let sandbox = Sandbox::with_kiln();
+    sandbox.write("kiln/annex.py", raising("no shelf holds {pots} pots"));
+    let answer = sandbox.ok("lookup --in kiln no shelf holds 12 pots");
+    assert!(answer.starts_with("Tie: "), "{answer}");
+    assert!(answer.contains("annex.py:3") && answer.contains("shelf.py:3"), "{answer}");
+}
+
+#[test]
+fn in_answers_from_its_target_alone() {
+    let sandbox = Sandbox::with_kiln();
+    sandbox.write("annex/rack.py", raising("no shelf holds {pots} pots"));
+    let output = sandbox.pipe("lookup --in annex --json", "no shelf holds 12 pots");
+    assert!(output.stderr.starts_with("Scanned local/annex"), "{}", output.stderr);
+    let matches = output.json()["matches"].take();
+    assert_eq!(matches[0]["repo"], "local/annex");
+    assert_eq!(matches[1], Value::Null);
+}
+
+#[test]
+fn no_match_says_what_was_searched_and_what_to_scan() {
+    let sandbox = Sandbox::with_kiln();
+    let trace = "java.io.IOException: Clay ran out\n\tat org.mixer.Hopper.feed(Hopper.java:9)";
+    let output = sandbox.pipe("lookup", trace);
+    assert_eq!(output.code, 1);
+    assert!(output.stdout.starts_with("No match among the 1 error of local/kiln."));
+    assert!(output.stdout.contains("org.mixer.Hopper"), "{}", output.stdout);
+    let output = sandbox.pipe("lookup --json", trace);
+    assert_eq!((output.code, &output.json()["matches"]), (1, &json!([])));
+}
+
+#[test]
+fn trouble_is_told_from_no_match() {
+    let sandbox = Sandbox::with_kiln();
+    sandbox.refuses("lookup", "no text to look up");
+    sandbox.refuses("lookup --repo pottery/kiln full", "did you mean local/kiln?");
+    sandbox.refuses("lookup --limit 0 full", "--limit");
+    assert_eq!(sandbox.run("show 0123456789abcdef").code, 1);
+}
+
+#[test]
+fn a_batch_has_one_answer_for_each_line() {
+    let sandbox = Sandbox::with_kiln();
+    let input =
+        "\u{feff}{\"text\": \"clay ran out\"}\r\n\r\n{\"text\": \"no shelf holds 12 pots\"}";
+    let counts = |output: &Output| -> Vec<_> {
+        let answers = output.stdout.lines().map(|line| line.parse::<Value>().unwrap());
+        answers.map(|answer| answer["matches"].as_array().unwrap().len()).collect()
+    };
+    let utf16: Vec<u8> = input.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [input.as_bytes(), &utf16] {
+        let output = sandbox.pipe("lookup --batch", input);
+        assert_eq!((output.code, counts(&output)), (0, vec![0, 1]));
+    }
+    let output = sandbox.pipe("lookup --batch", "oops\n{\"text\": \"no shelf holds 12 pots\"}\n");
+    assert_eq!((output.code, counts(&output)), (2, vec![0, 1]));
+    assert!(output.stderr.contains("line 1: expected"), "{}", output.stderr);
+}
+
+#[cfg(unix)]
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    const NASTY: &str = "\u{1b}]0;x\u{7}\u{9b}2J\u{202e}\u{7f}";
+    let sandbox = Sandbox::new();
+    let source = raising(&format!("no shelf holds {{pots}} pots {NASTY}")) + "# " + NASTY;
+    sandbox.write(&format!("kiln/{NASTY}.py"), source);
+    sandbox.write(&format!("kiln/tests/{NASTY}.py"), "");
+    let check = |args: &str| {
+        let mut command = sandbox.throwsite(args);
+        command.env("CLICOLOR_FORCE", "1");
+        let output = Output::of(command, format!("ValueError: no shelf holds {NASTY} pots"));
+        let text = output.stdout + &output.stderr;
+        assert!(text.contains("202e"), "{args} does not show the text: {text}");
+        assert!(!text.contains(['\u{7}', '\u{9b}', '\u{202e}', '\u{7f}']), "{args}: {text:?}");
+        assert!(!text.contains("\u{1b}]"), "{args}: {text:?}");
+    };
+    check("scan kiln");
+    let id = sandbox.column("local/kiln", "id").remove(0);
+    for flags in ["", " --json", " --markdown"] {
+        check(&format!("show {id}{flags}"));
+    }
+    for args in ["lookup", "lookup --json", "list local/kiln", "list local/kiln --json"] {
+        check(args);
+    }
+    check(&format!("sites kiln/{NASTY}.py"));
+    check(&format!("scan missing{NASTY}"));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_output_quietly() {
+    let sandbox = Sandbox::with_kiln();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut list = sandbox.throwsite("list local/kiln --json");
+    let output = list.stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}

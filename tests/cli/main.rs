@@ -1,0 +1,8 @@
+//! Runs the binary as a user would.
+
+mod catalog;
+mod git;
+mod lookup;
+mod programs;
+mod sandbox;
+mod scan;
