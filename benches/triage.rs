@@ -3,7 +3,8 @@
 //!     cargo bench --bench triage -- CATALOG|FOLDER LOG [MEGABYTES]
 //!
 //! A folder is scanned with `--all-logs`. The log is repeated to the size, 20 MB unless given, and
-//! each copy gets new numbers, so that remembering a line is of no more use than in a real log.
+//! each copy gets new numbers. A last run, the worst case, ends every line in a random word, so
+//! that each takes a whole lookup.
 //! It reads CPU time and memory from `/proc`, so it needs Linux.
 
 use std::fs::{self, File};
@@ -34,15 +35,18 @@ fn main() -> Result<()> {
     }
     let sample = fs::read_to_string(log).with_context(|| format!("cannot read {log}"))?;
     ensure!(catalog.is_file() && !sample.is_empty(), "{source} is missing or {log} is empty");
-    for megabytes in [megabytes, 10 * megabytes] {
+    let runs =
+        [("as it is", 1, false), ("ten times as long", 10, false), ("no two lines alike", 1, true)];
+    for (name, times, is_unlike) in runs {
+        print!("{name:20}");
         let long = scratch.path().join("long.log");
-        lengthen(&sample, megabytes * 1_000_000, &long)?;
+        lengthen(&sample, times * megabytes * 1_000_000, is_unlike, &long)?;
         measure(&catalog, &long, &scratch.path().join("report.json"))?;
     }
     Ok(())
 }
 
-fn lengthen(sample: &str, bytes: usize, path: &Path) -> Result<()> {
+fn lengthen(sample: &str, bytes: usize, is_unlike: bool, path: &Path) -> Result<()> {
     let mut out = BufWriter::new(File::create(path)?);
     let mut state = 1_u64;
     let mut random = |below: u64| {
@@ -53,6 +57,10 @@ fn lengthen(sample: &str, bytes: usize, path: &Path) -> Result<()> {
         for line in sample.lines() {
             let mut line = line.as_bytes().to_vec();
             vary(&mut line, &mut random);
+            if is_unlike {
+                line.push(b' ');
+                line.extend((0..8).map(|_| b'g' + random(20) as u8));
+            }
             out.write_all(&line)?;
             out.write_all(b"\n")?;
         }
@@ -61,11 +69,19 @@ fn lengthen(sample: &str, bytes: usize, path: &Path) -> Result<()> {
 }
 
 /// Redraws the last three digits of each number that has as many: ports, ids, sizes, addresses.
+/// So too the second half of each hexadecimal number.
 /// The date that starts the line stays, and so do line numbers, which follow `@` or `.java:`.
 fn vary(line: &mut [u8], random: &mut impl FnMut(u64) -> u64) {
     let mut at = "2029-03-04 10:00:00".len();
     while at < line.len() {
         let digits = line[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        if line[at..].starts_with(b"0x") {
+            at += 2;
+            let id = line[at..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+            line[at + id / 2..at + id].fill_with(|| b"0123456789abcdef"[random(16) as usize]);
+            at += id;
+            continue;
+        }
         if digits >= 3 && !line[..at].ends_with(b"@") && !line[..at].ends_with(b".java:") {
             line[at + digits - 3..at + digits].fill_with(|| b'0' + random(10) as u8);
         }

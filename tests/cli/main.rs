@@ -6,3 +6,4 @@ mod lookup;
 mod programs;
 mod sandbox;
 mod scan;
+mod triage;

@@ -43,8 +43,14 @@ fn events_of_every_format_are_grouped_by_record_or_by_shape() {
     assert_eq!(report["events"], 6);
     let [group] = &report["groups"].as_array().unwrap()[..] else { panic!("{report}") };
     assert_eq!((&group["count"], &group["match"]["lineNumber"]), (&json!(3), &json!(3)));
-    assert_eq!(group["firstSeen"], json!({"file": "a.log", "line": 2, "time": "2029-03-04T10:00:05"}));
-    assert_eq!(group["lastSeen"], json!({"file": "a.log", "line": 8, "time": "2029-03-04T10:02:00"}));
+    assert_eq!(
+        group["firstSeen"],
+        json!({"file": "a.log", "line": 2, "time": "2029-03-04T10:00:05"})
+    );
+    assert_eq!(
+        group["lastSeen"],
+        json!({"file": "a.log", "line": 8, "time": "2029-03-04T10:02:00"})
+    );
     let top = json!([{"value": "12", "count": 2}, {"value": "40", "count": 1}]);
     assert_eq!(group["values"], json!([{"expression": "pots", "distinct": 2, "top": top}]));
     let timeline = group["timeline"].as_array().unwrap();
@@ -52,7 +58,10 @@ fn events_of_every_format_are_grouped_by_record_or_by_shape() {
     assert_eq!((&report["axis"]["width"], busy), (&json!(5), vec![1, 12, 24]));
 
     let unmatched = &report["unmatched"][0];
-    assert_eq!((&unmatched["shape"], &unmatched["count"]), (&json!("damper {} is stuck at {}"), &json!(2)));
+    assert_eq!(
+        (&unmatched["shape"], &unmatched["count"]),
+        (&json!("damper {} is stuck at {}"), &json!(2))
+    );
     assert_eq!(unmatched["example"], LOG.lines().nth(8).unwrap());
 }
 
@@ -75,7 +84,8 @@ fn the_table_leads_with_failures_and_only_counts_routine_lines() {
 fn jsonl_gives_each_event_its_first_line_and_the_matches_of_a_lookup() {
     let sandbox = with_log(LOG);
     let lines = sandbox.ok("triage --jsonl a.log");
-    let events: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let events: Vec<Value> =
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(events.iter().map(|event| &event["line"]).collect::<Vec<_>>(), [1, 2, 7, 8, 9, 10]);
     let looked_up = sandbox.pipe("lookup --json", LOG.lines().nth(6).unwrap()).json();
     assert_eq!(events[2]["matches"], looked_up["matches"]);
@@ -127,7 +137,10 @@ fn shapes_that_differ_in_one_word_are_joined() {
     let log = ["ann", "bo", "cy", "di"].map(|name| format!("ERROR potter {name} has no key\n"));
     let report = with_log(log.concat()).json("triage a.log");
     assert_eq!(report["unmatched"][0]["shape"], "potter {} has no key");
-    assert_eq!((&report["unmatched"][0]["count"], &report["axis"]["unit"]), (&json!(4), &json!("events")));
+    assert_eq!(
+        (&report["unmatched"][0]["count"], &report["axis"]["unit"]),
+        (&json!(4), &json!("events"))
+    );
 }
 
 #[test]
@@ -140,10 +153,14 @@ fn a_huge_line_is_reported_and_costs_no_other() {
 
 #[test]
 fn a_log_steers_neither_the_terminal_nor_the_page() {
-    let sandbox = with_log("ERROR no shelf holds \x07\u{9b}<script>x( pots\nERROR \x1b]a;\x07 \u{202e}<img src=x");
+    let sandbox = with_log(
+        "ERROR no shelf holds \x07\u{9b}<script>x( pots\nERROR \x1b]a;\x07 \u{202e}<img src=x",
+    );
     for args in ["triage a.log --html a.html", "triage a.log --json", "triage a.log --jsonl"] {
         let output = sandbox.ok(args);
-        assert!(output.contains("<script>") && !output.contains(['\x07', '\x1b', '\u{9b}', '\u{202e}']));
+        assert!(
+            output.contains("<script>") && !output.contains(['\x07', '\x1b', '\u{9b}', '\u{202e}'])
+        );
     }
     let page = fs::read_to_string(sandbox.path("a.html")).unwrap();
     assert!(page.contains("no shelf holds {pots} pots") && page.contains("<rect"));
@@ -199,14 +216,18 @@ fn lines_that_differ_only_in_digits_are_counted_as_their_own_lookups_say() {
         ("any", "the flue answered with status {pots}"),
         ("one", "the flue answered with status 417"),
         ("two", "cone {pots} melts at 1220 degrees"),
-        ("short", "1100 < {pots} < 1300"),
+        ("short", "heat 1100 < {pots} < 1300"),
+        ("hex", "the flue answered with status 4a17beef"),
     ] {
         sandbox.write(&format!("kiln/{file}.py"), crate::sandbox::raising(message));
     }
     sandbox.ok("scan kiln");
     let lines = |n: usize| {
         let (status, cone, heat) = (410 + n % 9, n % 7, 1100 + n % 11 * 20);
-        format!("ERROR the flue answered with status {status}\nWARN cone {cone} melts at {heat} degrees\n{heat} < {cone} < 1300\n")
+        format!(
+            "ERROR the flue answered with status {status}\nWARN cone {cone} melts at {heat} degrees\nheat {heat} < {cone} < 1300\nthe flue answered with status 4{:x}17beef\n",
+            n % 3 + 10
+        )
     };
     sandbox.write("a.log", (0..693).map(lines).collect::<String>());
 
@@ -216,12 +237,18 @@ fn lines_that_differ_only_in_digits_are_counted_as_their_own_lookups_say() {
         let value = &event["matches"][0]["values"][0]["value"];
         *looked_up.entry((event["group"].to_string(), value.to_string())).or_insert(0) += 1;
     }
-    let report = sandbox.json("triage a.log");
+    let report = sandbox.json("triage a.log --threads 1");
     let groups = report["groups"].as_array().unwrap();
-    assert_eq!(groups.iter().map(|group| &group["count"]).collect::<Vec<_>>(), [616, 77, 63, 63]);
+    assert_eq!(
+        groups.iter().map(|group| &group["count"]).collect::<Vec<_>>(),
+        [1078, 231, 77, 63, 63]
+    );
     for group in groups {
         for top in group["values"][0]["top"].as_array().into_iter().flatten() {
-            assert_eq!(top["count"], looked_up[&(group["match"]["id"].to_string(), top["value"].to_string())]);
+            assert_eq!(
+                top["count"],
+                looked_up[&(group["match"]["id"].to_string(), top["value"].to_string())]
+            );
         }
     }
 }

@@ -8,4 +8,4 @@ mod searcher;
 pub use answer::{Answer, Match, MatchedSite, Query};
 pub use entry::{Entry, ErrorRecord, Facts, RepoEntry, Repos, SiteFacts};
 pub use searcher::{Searcher, lookup};
-pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Numeral, Value};
+pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Numeral, Value, mask};

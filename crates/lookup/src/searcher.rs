@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use throwsite_catalog::{Catalog, Result};
-use throwsite_matching::{DigitKeys, Effort, Finding, Link, MatchType, Numeral, numerals, resolve};
+use throwsite_matching::{
+    Effort, Finding, Link, MatchType, Numeral, SortedKeys, numerals, resolve,
+};
 use throwsite_model::Site;
 use throwsite_paste::PastedError;
 
@@ -18,12 +20,12 @@ pub fn lookup(catalog: &Catalog, query: &Query) -> Result<Answer> {
 pub struct Searcher<'a> {
     catalog: &'a Catalog,
     cache: Option<Cache>,
-    digit_keys: Option<DigitKeys>,
+    sorted_keys: Option<SortedKeys>,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(catalog: &'a Catalog) -> Searcher<'a> {
-        Searcher { catalog, cache: None, digit_keys: None }
+        Searcher { catalog, cache: None, sorted_keys: None }
     }
 
     /// Answers from the catalog as it is now.
@@ -38,19 +40,19 @@ impl<'a> Searcher<'a> {
     pub fn refresh(&mut self) -> Result<String> {
         let version = self.catalog.dataset_version()?;
         if self.cache.take_if(|cache| cache.version != version).is_some() {
-            self.digit_keys = None;
+            self.sorted_keys = None;
         }
         Ok(version)
     }
 
     /// The digits that could change the exact matches of an error that was just matched.
-    pub fn numerals(&mut self, error: &PastedError) -> Result<Option<Vec<Numeral>>> {
+    pub fn numerals(&mut self, error: &PastedError, mask: &[u8]) -> Result<Option<Vec<Numeral>>> {
         let Some(cache) = &mut self.cache else { return Ok(None) };
-        let digit_keys = match &mut self.digit_keys {
-            Some(digit_keys) => digit_keys,
-            empty => empty.insert(DigitKeys::new(self.catalog.pieces()?)),
+        let sorted_keys = match &mut self.sorted_keys {
+            Some(sorted_keys) => sorted_keys,
+            empty => empty.insert(SortedKeys::new(self.catalog.pieces()?)),
         };
-        numerals(&mut View::new(self.catalog, cache, None, None), digit_keys, error)
+        numerals(&mut View::new(self.catalog, cache, None, None), sorted_keys, error, mask)
     }
 
     /// The matches for errors that are already read; the query's text is not looked at. This does

@@ -6,7 +6,7 @@
 
 mod candidate;
 mod chain;
-mod digits;
+
 mod doubt;
 mod evidence;
 mod fit;
@@ -15,6 +15,7 @@ mod hit;
 mod index;
 mod keys;
 mod near;
+mod numerals;
 mod place;
 mod rank;
 mod resolve;
@@ -24,9 +25,9 @@ mod wording;
 mod words;
 
 pub use candidate::{Candidate, Filing};
-pub use digits::{DigitKeys, Numeral, numerals};
 pub use index::{CROWD, Index, Standing};
 pub use keys::{Filter, Key, choose_keys};
+pub use numerals::{Numeral, SortedKeys, mask, numerals};
 pub use resolve::{Effort, Finding, Link, resolve};
 pub use verdict::{Doubt, MatchType, Near, Value};
 pub use wording::Wording;

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use throwsite_lookup::{Match, Numeral};
+use throwsite_catalog::Result;
+use throwsite_lookup::{Match, Numeral, Searcher};
 use throwsite_model::{Part, Template};
 use throwsite_paste::PastedError;
 
@@ -17,14 +18,17 @@ use crate::worker::Verdict;
 const BUDGET: usize = 8 << 20;
 const ENTRY_BYTES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
+/// Learning reads all keys of the catalog first, which a short log would not repay.
+const FIRST_LINE: usize = 1000;
 /// How many lines of one mask are kept that differ in digits that do matter.
 const MAX_VARIANTS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Alike {
-    /// By the line with each digit as `0`. None for a mask that cannot be remembered.
+    /// By the line's mask. None for one that cannot be remembered.
     known: FxHashMap<Box<[u8]>, Option<Vec<Variant>>>,
     bytes: usize,
+    lines: usize,
     mask: Vec<u8>,
 }
 
@@ -47,11 +51,11 @@ fn spells(text: &str, numeral: &Numeral) -> bool {
 
 impl Alike {
     pub(crate) fn recall(&mut self, text: &str) -> Recall {
-        if text.len() > MAX_LINE_BYTES {
+        self.lines += 1;
+        if text.len() > MAX_LINE_BYTES || self.lines < FIRST_LINE {
             return Recall::Unknown;
         }
-        self.mask.clear();
-        self.mask.extend(text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }));
+        throwsite_lookup::mask(text, &mut self.mask);
         match self.known.get(&self.mask[..]) {
             Some(Some(variants)) => {
                 let is_alike = |variant: &&Variant| {
@@ -76,29 +80,36 @@ impl Alike {
         }
     }
 
-    /// Remembers the verdict of the text last recalled, given the numerals of its only error.
+    /// Remembers the verdict of the text last recalled, which holds these errors.
     pub(crate) fn learn(
         &mut self,
+        searcher: &mut Searcher,
         text: &str,
-        found: Option<(&PastedError, Vec<Numeral>)>,
+        errors: &[PastedError],
         verdict: &Verdict,
-    ) {
-        let variant = found.and_then(|(error, numerals)| variant(text, error, numerals, verdict));
-        let Some(slot) = self.known.get_mut(&self.mask[..]) else { return };
-        match (variant, slot.as_mut()) {
-            (Some(variant), Some(variants)) => variants.push(variant),
-            _ => *slot = None,
+    ) -> Result<()> {
+        let mut learned = None;
+        if let [error] = errors
+            && let Some(start) = start_of_plain(text, error)
+        {
+            let numerals = searcher.numerals(error, &self.mask[start..])?;
+            learned =
+                numerals.and_then(|numerals| variant((text, start), error, numerals, verdict));
         }
-        self.bytes += ENTRY_BYTES;
+        let numerals = learned.iter().flat_map(|variant| &variant.numerals);
+        self.bytes += numerals.map(|(numeral, _)| 32 + size_of_val(&numeral[..])).sum::<usize>();
+        self.bytes += if learned.is_some() { ENTRY_BYTES } else { 0 };
+        match (learned, self.known.get_mut(&self.mask[..])) {
+            (Some(variant), Some(Some(variants))) => variants.push(variant),
+            (_, Some(slot)) => *slot = None,
+            (_, None) => {}
+        }
+        Ok(())
     }
 }
 
-fn variant(
-    text: &str,
-    error: &PastedError,
-    mut numerals: Vec<Numeral>,
-    verdict: &Verdict,
-) -> Option<Variant> {
+/// Where the error's line stands, if the text is read the same way whatever its digits are.
+fn start_of_plain(text: &str, error: &PastedError) -> Option<usize> {
     // The digits of an escape say which character it is, and lines are compared for repeats.
     let is_octal = |(at, _): (usize, _)| {
         text.as_bytes()[at + 1..].iter().take(3).filter(|b| b.is_ascii_digit()).count() == 3
@@ -109,7 +120,15 @@ fn variant(
     if has_escapes || !error.codes.is_empty() || error.line.is_empty() {
         return None;
     }
-    let start = text.find(&error.line).filter(|&at| text.rfind(&error.line) == Some(at))?;
+    text.find(&error.line).filter(|&at| text.rfind(&error.line) == Some(at))
+}
+
+fn variant(
+    (text, start): (&str, usize),
+    error: &PastedError,
+    mut numerals: Vec<Numeral>,
+    verdict: &Verdict,
+) -> Option<Variant> {
     numerals.iter_mut().flatten().for_each(|(at, _)| *at += start);
 
     // The digits in the names of the class and the logger, and the logger's line, are evidence.
@@ -117,6 +136,9 @@ fn variant(
         [logger.owner.clone(), logger.path.clone(), logger.line.map(|line| line.to_string())]
     });
     let names: Vec<_> = logger.chain([error.class.clone()]).flatten().collect();
+    if names.iter().any(|name| has_id(name)) {
+        return None;
+    }
     let value = |name: &str, run: Range<usize>| name[run].trim_start_matches('0').to_owned();
     let named: Vec<_> =
         names.iter().flat_map(|name| runs(name).map(|run| value(name, run))).collect();
@@ -144,6 +166,12 @@ fn variant(
         numerals: numerals.into_iter().map(judged).collect(),
         verdict: Arc::new(verdict),
     })
+}
+
+fn has_id(name: &str) -> bool {
+    let mut mask = Vec::new();
+    throwsite_lookup::mask(name, &mut mask);
+    str::from_utf8(&mask).is_err()
 }
 
 /// Where each run of digits stands.

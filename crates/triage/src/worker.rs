@@ -139,11 +139,7 @@ impl<'a> Worker<'a> {
         let errors = throwsite_paste::read(text);
         let verdict = self.look_up(&errors)?;
         if let Recall::WorthLearning = recall {
-            let found = match &errors[..] {
-                [only] => self.searcher.numerals(only)?.map(|numerals| (only, numerals)),
-                _ => None,
-            };
-            self.alike.learn(text, found, &verdict);
+            self.alike.learn(&mut self.searcher, text, &errors, &verdict)?;
         }
         // Only an error with frames costs more to look up than to keep.
         if errors.iter().any(|error| !error.frames.is_empty())
