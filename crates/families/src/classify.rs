@@ -1,0 +1,170 @@
+//! Weighs a record's signals for each family, and names one only if it stands out.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use throwsite_model::{ConditionKind, Record, Site};
+
+use crate::phrase::{Phrase, words};
+use crate::{FAMILIES, Family, Shape, Signals};
+
+/// The least weight that names a family.
+const ENOUGH: u8 = 4;
+
+const DECISIVE: u8 = 12;
+const WORDING: u8 = 8;
+const FALLBACK: u8 = 4;
+/// Not enough without a guard or a class that agrees.
+const HINT: u8 = 3;
+const CODE: u8 = 12;
+/// Below plain wording: code often throws the nearest class to hand.
+const CLASS: u8 = 6;
+const CAUGHT: u8 = 5;
+const STATUS: u8 = 5;
+const AGREEMENT: u8 = 1;
+
+/// The record's family, or `None` when the signals are too weak or point two ways.
+pub fn classify(record: &Record) -> Option<&'static Family> {
+    let site = record.lead();
+    let mut evidence = vec![Evidence::default(); FAMILIES.len()];
+    INDEX.weigh_wording(site, &mut evidence);
+    INDEX.weigh_names(site, &mut evidence);
+
+    let shape = site.guard.last().and_then(Shape::of);
+    let ranks = FAMILIES.iter().zip(evidence).filter_map(|(family, evidence)| {
+        Some((evidence.rank(&family.signals, site, shape)?, family))
+    });
+    let mut ranks: Vec<_> = ranks.collect();
+    ranks.sort_by_key(|&(rank, _)| Reverse(rank));
+    match ranks[..] {
+        [(best, _), (second, _), ..] if best == second => None,
+        _ => ranks.first().map(|&(_, family)| family),
+    }
+}
+
+/// The best of what speaks for one family.
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    phrase: Rank,
+    name: u8,
+    vetoed: bool,
+}
+
+/// Weight first; among equals the phrase that ends in an earlier clause, then the longer one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    weight: u8,
+    clause: Reverse<usize>,
+    length: usize,
+}
+
+impl Evidence {
+    fn rank(self, signals: &Signals, site: &Site, shape: Option<Shape>) -> Option<Rank> {
+        let has_status = site.http_status.is_some_and(|status| signals.statuses.contains(&status));
+        let name = self.name.max(if has_status { STATUS } else { 0 });
+        let strongest = self.phrase.weight.max(name);
+        if strongest == 0 || self.vetoed {
+            return None;
+        }
+        let agreements = [
+            self.phrase.weight > 0 && name > 0,
+            shape.is_some_and(|shape| signals.guards.contains(&shape)),
+            classes(site).any(|class| signals.class_hints.contains(&class)),
+        ];
+        let weight =
+            strongest + agreements.map(|agrees| u8::from(agrees) * AGREEMENT).iter().sum::<u8>();
+        (weight >= ENOUGH).then_some(Rank { weight, ..self.phrase })
+    }
+}
+
+/// The class and its ancestors, nearest first.
+fn classes(site: &Site) -> impl Iterator<Item = &str> {
+    site.error_class.iter().chain(&site.class_ancestors).map(String::as_str)
+}
+
+/// The classes of the `catch` that the site stands directly in.
+fn caught(site: &Site) -> Vec<&str> {
+    let catch = site.guard.last().filter(|condition| condition.kind == ConditionKind::Catch);
+    let names =
+        catch.into_iter().flat_map(|catch| catch.text.split(|c: char| !c.is_alphanumeric()));
+    names.filter(|name| name.starts_with(char::is_uppercase)).collect()
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
+
+/// The signals of all families, each with its family's place in `FAMILIES`.
+#[derive(Default)]
+struct Index {
+    /// By the key of the first word. A phrase without weight is a veto.
+    phrases: FxHashMap<&'static [u8], Vec<(usize, Phrase, Option<u8>)>>,
+    classes: FxHashMap<&'static str, usize>,
+    codes: FxHashMap<&'static str, usize>,
+}
+
+/// The start of a word, short enough to be shared with any `sta*` that matches it.
+fn key(word: &str) -> &[u8] {
+    &word.as_bytes()[..word.len().min(3)]
+}
+
+impl Index {
+    fn new() -> Index {
+        let mut index = Index::default();
+        for (family, Family { signals, .. }) in FAMILIES.iter().enumerate() {
+            let kinds = [
+                (signals.decisive, Some(DECISIVE)),
+                (signals.wording, Some(WORDING)),
+                (signals.fallback, Some(FALLBACK)),
+                (signals.hints, Some(HINT)),
+                (signals.unless, None),
+            ];
+            for (phrases, weight) in kinds {
+                for &phrase in phrases {
+                    for opening in Phrase(phrase).openings() {
+                        let entry = (family, Phrase(phrase), weight);
+                        index.phrases.entry(key(opening)).or_default().push(entry);
+                    }
+                }
+            }
+            index.classes.extend(signals.classes.iter().map(|&class| (class, family)));
+            index.codes.extend(signals.codes.iter().map(|&code| (code, family)));
+        }
+        index
+    }
+
+    fn weigh_wording(&self, site: &Site, evidence: &mut [Evidence]) {
+        let words = words(&site.templates[0]);
+        let mut clause = 0;
+        for (at, word) in words.iter().enumerate() {
+            clause += usize::from(word == ",");
+            let candidates = self.phrases.get(key(word)).into_iter().flatten();
+            for (family, phrase, weight) in candidates.filter(|c| c.1.matches_at(&words, at)) {
+                let evidence = &mut evidence[*family];
+                let Some(weight) = *weight else {
+                    evidence.vetoed = true;
+                    continue;
+                };
+                let rank = Rank { weight, clause: Reverse(clause), length: phrase.length() };
+                evidence.phrase = evidence.phrase.max(rank);
+            }
+        }
+    }
+
+    fn weigh_names(&self, site: &Site, evidence: &mut [Evidence]) {
+        let of_class = |class: &str| self.classes.get(class).copied();
+        // A catch of several classes speaks for a family only if all of them do.
+        let caught: Vec<_> = caught(site).into_iter().map(of_class).collect();
+        let of_caught = caught.first().filter(|first| caught.iter().all(|other| other == *first));
+        let of_code = site.codes.iter().find_map(|code| self.codes.get(code.as_str()).copied());
+        let families = [
+            (of_code, CODE),
+            (classes(site).find_map(of_class), CLASS),
+            (of_caught.copied().flatten(), CAUGHT),
+        ];
+        for (family, weight) in families {
+            if let Some(family) = family {
+                evidence[family].name = evidence[family].name.max(weight);
+            }
+        }
+    }
+}
