@@ -19,8 +19,9 @@ pub(crate) fn is_level<E: AsRef<Candidate>>(best: &Suspect<E>, other: &Suspect<E
     }
     let (Some(ours), Some(theirs)) = (&best.hit, &other.hit) else { return true };
     let borrows = best.site().role == Role::Origin && other.site().role != Role::Origin;
-    // A helper's general template does not tie with the one that a caller fills in.
-    let is_vaguer = ours.is_whole() && theirs.fit.matched < ours.fit.matched;
+    // A helper's general template does not tie with the one that a caller fills in. Quotes
+    // alone are no such filling, since a value may bring its own.
+    let is_vaguer = ours.is_whole() && theirs.wording.letters < ours.wording.letters;
     ours.fit.competes_with(&theirs.fit) && !borrows && !is_vaguer
 }
 
@@ -66,13 +67,14 @@ fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt
         (evidence.pointing == Pointing::AtFile, 4.0),
         (evidence.has_logger, 4.0),
         (evidence.has_code, 3.0),
-        (is_own_class, 2.5),
+        (evidence.class == Class::Same, 0.9),
+        (is_own_class, 2.0),
     ];
     let support: f32 = support.iter().filter(|clue| clue.0).map(|clue| clue.1).sum();
     let for_edges = match hit.worst_edge() {
         Edge::Flush => 0.0,
         // The less of the message the literals are, the more other messages they would fit.
-        Edge::Hole => 3.0 * (1.0 - hit.coverage).powi(2),
+        Edge::Hole => 2.0 * (1.0 - hit.coverage).powi(2),
         Edge::Delimited => 1.5,
         Edge::Prose => 3.0,
         Edge::MidWord => 5.0,

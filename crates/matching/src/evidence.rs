@@ -17,6 +17,9 @@ const FILE: [f32; 5] = [23.0, 14.0, 10.0, 7.0, 4.0];
 const ANONYMOUS: f32 = 0.8;
 const OWNER: f32 = 2.5;
 const EXACT_LINE: f32 = 2.5;
+/// Beyond this many lines, being nearer says less than being the first check of a function.
+const SMALL_DRIFT: i64 = 8;
+const ECHOED_MESSAGE: f32 = 3.0;
 const LOGGER: f32 = 8.0;
 const CODE: f32 = 8.0;
 const BORROWED_TEXT: f32 = -2.5;
@@ -169,19 +172,35 @@ impl<'a> Clues<'a> {
                 && self.function_lines.iter().any(holds_it)
         };
         let witnesses = self.places.iter().take(8).filter(bears_out).take(2).count();
-        let nearness = if drift == 0 { EXACT_LINE } else { 25.0 / (50.0 + drift.abs() as f32) };
+        let nearness = match drift.abs() {
+            0 => EXACT_LINE,
+            // Without a function, nearness is all there is to go by.
+            distance if distance <= SMALL_DRIFT || place.function.is_none() => {
+                25.0 / (50.0 + distance as f32)
+            }
+            _ => 0.0,
+        };
         nearness + 0.6 * witnesses as f32
     }
 
     fn echo(&self, site: &Site) -> f32 {
-        let is_echoed = |text: &str| self.echoed_source.iter().any(|line| line.contains(text));
         if self.echoed_source.is_empty() {
             return 0.0;
         }
-        let (holes, literals) = (site.templates[0].holes(), site.templates[0].literals());
-        let echoed = holes.chain(literals).filter(|part| part.len() > 1 && is_echoed(part));
-        0.7 * echoed.take(4).count() as f32
+        let is_echoed = |part: &&str| self.echoed_source.iter().any(|line| has_token(line, part));
+        let holes = site.templates[0].holes().filter(is_echoed).take(3).count();
+        let is_message = is_echoed(&site.message.as_str());
+        0.5 * holes as f32 + if is_message { ECHOED_MESSAGE } else { 0.0 }
     }
+}
+
+/// Whether a line holds this source text other than inside a longer name.
+fn has_token(line: &str, token: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    let stands_alone = |(at, _): (usize, &str)| {
+        !line[..at].ends_with(is_name) && !line[at + token.len()..].starts_with(is_name)
+    };
+    !token.is_empty() && line.match_indices(token).any(stands_alone)
 }
 
 /// A logger names the call that logged the message, which may only relay it.

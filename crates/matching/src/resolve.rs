@@ -130,8 +130,11 @@ fn gather<I: Index>(
     let message = window.text.slice(&(window.message..window.end));
     suspects.extend(ranker.by_frame(!message.is_empty())?);
     suspects.extend(ranker.by_code()?);
-    if effort == Effort::Thorough && suspects.is_empty() {
-        suspects = ranker.by_class(ranker.clues.class.unwrap_or(last_segment(message)))?;
+    // A class is a lead only if no message came with it, as when Rust prints a variant's fields.
+    let class = ranker.clues.class.unwrap_or(last_segment(message));
+    let is_bare = ranker.clues.class.is_none() || message.is_empty() || message.starts_with(class);
+    if effort == Effort::Thorough && suspects.is_empty() && is_bare {
+        suspects = ranker.by_class(class)?;
     }
     sort(&mut suspects);
     Ok((hits, suspects))

@@ -22,6 +22,8 @@ pub struct Wording {
     pub(crate) ends_with_hole: bool,
     /// The folded length of all literals.
     pub(crate) len: usize,
+    /// How many characters of those are letters or digits.
+    pub(crate) letters: usize,
     rarity: OnceLock<f32>,
 }
 
@@ -78,6 +80,7 @@ impl Wording {
         Wording {
             id: Wording::id_of(&spelling),
             len: literals.iter().map(|literal| literal.folded.len()).sum(),
+            letters: spelling.chars().filter(|c| c.is_alphanumeric()).count(),
             spelling,
             literals,
             opens_with_hole,

@@ -54,7 +54,8 @@ fn weight_of(word: &str) -> f32 {
 /// This is fixed rather than counted, since a catalog of one library cannot tell that
 /// `must not be null` is said everywhere.
 pub(crate) fn rarity(text: &str) -> f32 {
-    words(text).iter().map(|word| weight_of(word)).sum()
+    let marks = text.bytes().filter(u8::is_ascii_punctuation).take(4).count();
+    words(text).iter().map(|word| weight_of(word)).sum::<f32>() + 0.2 * marks as f32
 }
 
 /// The distinct search terms of a text with their rarity, sorted by term.

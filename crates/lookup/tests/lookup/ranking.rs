@@ -97,6 +97,37 @@ fn a_site_without_text_beats_a_coincidence_elsewhere() {
 }
 
 #[test]
+fn echoed_source_or_else_order_chooses_between_twins_in_one_function() {
+    let catalog = catalog(&[
+        site("loom/reed.py:10 sley ValueError", "no dent for {a}"),
+        site("loom/reed.py:12 sley ValueError", "no dent for {b}"),
+    ]);
+    let trace = |line: u32, echo: &str| {
+        format!(
+            "Traceback (most recent call last):\n  File \"/env/loom/reed.py\", line {line}, in sley\n    \
+             raise ValueError({echo}\nValueError: no dent for 4"
+        )
+    };
+    check(
+        &catalog,
+        &[
+            (&trace(12, ""), "reed.py:12 b=4"),
+            (&trace(70, ""), "reed.py:10 a=4 ?Tie"),
+            (&trace(70, "f'no dent for {b}')"), "reed.py:12 b=4"),
+        ],
+    );
+}
+
+#[test]
+fn quotes_alone_do_not_single_a_template_out() {
+    let catalog = catalog(&[
+        site("a.py:1", "treadle '{name}' was tied up twice"),
+        site("b.py:2", "treadle {name} was tied up twice"),
+    ]);
+    check(&catalog, &[("treadle 'left' was tied up twice", "a.py:1 name=left ?Tie")]);
+}
+
+#[test]
 fn common_words_are_not_confident() {
     let catalog = catalog(&[site("a.py:1", "{name} must not be null"), site("a.py:2", "EOF")]);
     check(
