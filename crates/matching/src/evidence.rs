@@ -2,7 +2,7 @@
 //!
 //! For scale, a whole message of 16 bytes is worth 28 points and one of 60 bytes 41.
 
-use throwsite_model::{Action, Role, Site};
+use throwsite_model::{Action, ConditionKind, Role, Site};
 use throwsite_paste::PastedError;
 
 use crate::place::{Place, function_of, last_segment};
@@ -22,6 +22,8 @@ const SMALL_DRIFT: i64 = 8;
 const ECHOED_MESSAGE: f32 = 3.0;
 const LOGGER: f32 = 8.0;
 const CODE: f32 = 8.0;
+/// For a site in a `catch` if the error has a cause, and against it if not.
+const CAUGHT: f32 = 0.8;
 const BORROWED_TEXT: f32 = -2.5;
 const OTHER_REVISION: f32 = -4.0;
 const NAMED_RELEASE: f32 = 3.0;
@@ -65,10 +67,11 @@ pub(crate) struct Clues<'a> {
     /// For some frames, by depth, the lines of the functions that they may be in.
     pub(crate) function_lines: Vec<(usize, (u32, u32))>,
     echoed_source: &'a [String],
+    has_cause: bool,
 }
 
 impl<'a> Clues<'a> {
-    pub(crate) fn new(error: &'a PastedError) -> Clues<'a> {
+    pub(crate) fn new(error: &'a PastedError, has_cause: bool) -> Clues<'a> {
         let frames = error.frames.iter().take(DEEPEST).enumerate();
         let mut codes: Vec<_> = error.codes.iter().map(String::as_str).collect();
         let words = error.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -80,6 +83,7 @@ impl<'a> Clues<'a> {
             logger: error.logger.as_ref().and_then(|frame| Place::new(frame, 0)),
             function_lines: Vec::new(),
             echoed_source: &error.echoed_source,
+            has_cause,
         }
     }
 
@@ -104,6 +108,9 @@ impl<'a> Clues<'a> {
             Class::Unknown => 0.0,
             Class::Other => -3.0,
         };
+        if frame.is_some() && site.guard.iter().any(|guard| guard.kind == ConditionKind::Catch) {
+            points += if self.has_cause { CAUGHT } else { -CAUGHT };
+        }
         points += if has_code { CODE } else { 0.0 };
         points += if site.role == Role::Origin { 0.0 } else { BORROWED_TEXT };
         points += match release {

@@ -77,7 +77,8 @@ impl Hit {
                 1.5
             }
             (_, Edge::MidWord) => 5.0,
-            _ if self.coverage >= 0.5 => 2.5,
+            (None, _) if self.coverage >= 0.5 => 2.5,
+            _ if self.coverage >= 0.7 => 2.5,
             (None, _) => 3.5,
             _ => 6.0,
         };

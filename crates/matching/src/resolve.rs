@@ -60,10 +60,11 @@ pub struct Finding<E> {
 pub fn resolve<I: Index>(
     index: &mut I,
     error: &PastedError,
+    has_cause: bool,
     effort: Effort,
     limit: usize,
 ) -> Result<Vec<Link<I::Entry>>, I::Error> {
-    let mut ranker = Ranker::new(index, Clues::new(error))?;
+    let mut ranker = Ranker::new(index, Clues::new(error, has_cause))?;
     let line = if error.line.ends_with(&error.message) { &error.line } else { &error.message };
     let header = &line[..line.len() - error.message.len()];
     let mut best = (f32::MIN, Vec::new());

@@ -3,7 +3,7 @@
 use throwsite_catalog::Catalog;
 use throwsite_lookup::{Doubt, MatchType, Query, Searcher, lookup};
 use throwsite_matching::CROWD;
-use throwsite_model::{Action, Role, Template};
+use throwsite_model::{Action, Condition, ConditionKind, Role, Template};
 
 use crate::fixture::{catalog, check, matches, site, store, summary, with};
 
@@ -116,6 +116,18 @@ fn echoed_source_or_else_order_chooses_between_twins_in_one_function() {
             (&trace(70, "f'no dent for {b}')"), "reed.py:12 b=4"),
         ],
     );
+}
+
+#[test]
+fn a_cause_speaks_for_the_site_in_a_catch() {
+    let catch = Condition { kind: ConditionKind::Catch, text: "catch (Exception e)".into() };
+    let catalog = catalog(&[
+        with(site("org/loom/Reed.java:10 beat Snag", "{e}"), |site| site.guard.push(catch)),
+        site("org/loom/Reed.java:14 beat Snag", "{usage()}"),
+    ]);
+    let trace = "org.loom.Snag: odd\n\tat org.loom.Reed.beat(Reed.java:70)";
+    let caused = format!("{trace}\nCaused by: java.io.EOFException");
+    check(&catalog, &[(trace, "Reed.java:14 ?Tie"), (&caused, "Reed.java:10 ?Tie")]);
 }
 
 #[test]
