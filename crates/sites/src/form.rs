@@ -230,6 +230,8 @@ pub(crate) struct Param {
     pub type_name: Option<Name>,
     pub default: Option<Expr>,
     pub kind: ParamKind,
+    /// The entries that it takes out of its argument, as `{ code, message }` does.
+    pub fields: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

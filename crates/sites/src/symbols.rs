@@ -118,13 +118,20 @@ impl<'a> Symbols<'a> {
         for variable in &unit.variables {
             declare(variable.owner.as_deref(), &variable.name, Item::Variable(variable), false);
         }
-        for class in &unit.classes {
+        // Where a nested class shares its name with an outer one, the bare name means the outer.
+        let (nested, outer): (Vec<_>, Vec<_>) =
+            unit.classes.iter().partition(|class| class.outer.is_some());
+        for class in outer.into_iter().chain(nested) {
             let symbol = declare(None, &class.name, Item::Class(class), false);
             self.class_names.insert(&class.name);
             class
                 .parents
                 .iter()
                 .for_each(|parent| self.subclasses.entry(parent).or_default().push(symbol));
+        }
+        let default = unit.variables.iter().find(|variable| &*variable.name == DEFAULT_EXPORT);
+        if let Some(name) = default.and_then(|default| default.value.as_ref()?.last_name()) {
+            self.by_file.insert((file, "", DEFAULT_EXPORT), self.in_file(file, "", name).to_vec());
         }
     }
 

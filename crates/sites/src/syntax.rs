@@ -32,7 +32,12 @@ impl Grammar {
         let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
         let kinds: Vec<Box<str>> = ids.clone().map(kind).collect();
         Grammar {
-            is_named: ids.map(|id| language.node_kind_is_named(id)).collect(),
+            // A heredoc's text stands wherever its line ends, and is no child of the node there.
+            is_named: ids
+                .map(|id| {
+                    language.node_kind_is_named(id) && &*kinds[usize::from(id)] != "heredoc_body"
+                })
+                .collect(),
             is_comment: kinds.iter().map(|kind| kind.ends_with("comment")).collect(),
             fields: (0..=language.field_count() as u16).map(field).collect(),
             kinds,
@@ -182,6 +187,12 @@ impl<'s> Node<'s> {
 
     pub(crate) fn descendants(self) -> impl Iterator<Item = Node<'s>> {
         (self.index + 1..self.entry().after).map(move |index| Node { index, ..self })
+    }
+
+    /// The nodes that start after it.
+    pub(crate) fn following(self) -> impl Iterator<Item = Node<'s>> {
+        (self.entry().after..self.syntax.entries.len() as u32)
+            .map(move |index| Node { index, ..self })
     }
 
     pub(crate) fn first(self) -> Option<Node<'s>> {

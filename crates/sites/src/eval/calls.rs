@@ -9,7 +9,6 @@ use super::rows::{Effect, Raise, Row};
 use super::value::{Argument, Data, Deferred, Invocation, Place, Value};
 use super::{Walker, conventions};
 use crate::form::{Call, Function, Kind};
-use crate::names;
 use crate::symbols::FileId;
 
 /// A function of at most this many bytes does little but what we found in it.
@@ -108,8 +107,7 @@ impl<'a> Walker<'a> {
             return self.raise_by(call, log);
         }
         let is_given = call.operands().chain(&call.this).any(|operand| operand.is_given);
-        let may_construct = call.call.is_new
-            || (names::is_capitalized(call.name()) && self.rules().constructs_by_call);
+        let may_construct = self.may_construct(call);
         let callee = if is_given || may_construct { self.callee(call) } else { None };
         let class = match callee {
             Some(Callee::Class(class)) => Some(class),

@@ -31,6 +31,13 @@ impl<'a> Walker<'a> {
             || (class.class.is_some() && self.symbols.lineage(class).iter().skip(1).any(is_error))
     }
 
+    pub(super) fn may_construct(&self, call: &Invocation<'a>) -> bool {
+        let (name, rules) = (call.name(), self.rules_of(call.scope.file));
+        let is_class_name = (names::is_capitalized(name) && !names::is_constant_case(name))
+            || rules.standard_parent(name).is_some();
+        call.call.is_new || (rules.constructs_by_call && is_class_name)
+    }
+
     pub(super) fn construct(&mut self, call: &Invocation<'a>, class: Type<'a>) -> Value<'a> {
         let empty = Value::object(
             call.place,

@@ -227,6 +227,11 @@ impl<'a> Walker<'a> {
         {
             return None;
         }
+        let first = call.call.args.first().and_then(|first| first.value.last_name());
+        let fills_error = || {
+            first.is_some_and(|first| names::is_any(first, &["err", "errbuf", "errmsg", "err_buf"]))
+                && !logs(name)
+        };
         let level = self.level_named_by(call).filter(|_| logs(name));
         let raise = match level {
             _ if is_listed => Raise { error_type: ErrorType::Validation, ..Raise::builds() },
@@ -238,7 +243,7 @@ impl<'a> Walker<'a> {
             }
             _ if names::has_word(name, &WARNS) => Raise::logs(Severity::Warning),
             _ if names::has_word(name, &["throw", "raise"]) => Raise::throws(""),
-            _ if names::has_word(name, &FAILS) || is_factory() => Raise::builds(),
+            _ if names::has_word(name, &FAILS) || is_factory() || fills_error() => Raise::builds(),
             _ if names::words(name).any(is_log_word) && !has_source => Raise::logs(Severity::Info),
             _ => return None,
         };

@@ -72,8 +72,7 @@ impl<'a> Walker<'a> {
             Deferred::Typed(_, _, value) => Some(self.resolved(value, effort)),
             Deferred::Name(scope, name) => {
                 let symbols = self.symbols_named(*scope, name);
-                self.value_of(place, &symbols, effort)
-                    .or_else(|| self.catalog_text(place, name, effort))
+                self.read_symbols(place, name, &symbols, None, effort)
             }
             Deferred::Member(holder, name) => self.member(place, holder, name, effort),
             Deferred::Index(table, key) => self.index(place, table, key, effort),
@@ -104,15 +103,38 @@ impl<'a> Walker<'a> {
                     .flat_map(|child| self.symbols.own_members(child, name)),
             );
         }
+        self.read_symbols(place, name, &symbols, Some(holder), effort)
+    }
+
+    fn read_symbols(
+        &mut self,
+        place: Place,
+        name: &str,
+        symbols: &[Symbol<'a>],
+        holder: Option<&Value<'a>>,
+        effort: Effort,
+    ) -> Option<Value<'a>> {
         // A property is a function that is called by its name.
-        if let (Some(&Symbol { file, item: Item::Function(getter) }), Effort::Calls) =
-            (symbols.first(), effort)
-            && getter.params.is_empty()
-        {
-            let (result, _) = self.peek_into(file, getter, Some(holder.clone()), &[])?;
-            return Some(self.resolved(&result, effort));
-        }
-        self.value_of(place, &symbols, effort).or_else(|| self.catalog_text(place, name, effort))
+        let value = match symbols.first() {
+            Some(&Symbol { file, item: Item::Function(getter) })
+                if effort == Effort::Calls && getter.params.is_empty() =>
+            {
+                let result = self.peek_into(file, getter, holder.cloned(), &[]);
+                result.and_then(|(result, _)| self.force_result(place, &result))
+            }
+            _ => self.value_of(place, symbols, effort),
+        };
+        value
+            .filter(|value| value.as_deferred().is_none())
+            .or_else(|| self.catalog_text(place, name, effort))
+    }
+
+    /// Counted as a level of calls, so that functions that return each other's results end.
+    fn force_result(&mut self, place: Place, result: &Value<'a>) -> Option<Value<'a>> {
+        self.entered.push(place);
+        let result = (self.depth() < super::inline::MAX_DEPTH).then(|| self.force(result));
+        self.entered.pop();
+        result
     }
 
     /// A class that is generated from a catalog has a member for each key.
@@ -304,12 +326,16 @@ impl<'a> Walker<'a> {
                 walker.construct(&call, walker.symbols.type_named(call.scope.file, call.name()))
             }),
             // An outside method that is given an error, or called on one, mostly returns it.
-            None => return call.operands().find(|operand| operand.error().is_some()).cloned(),
+            None => match call
+                .receiver
+                .as_ref()
+                .and_then(|object| object.as_object()?.field(call.name()))
+            {
+                Some(field) => field.clone(),
+                None => return call.operands().find(|operand| operand.error().is_some()).cloned(),
+            },
         };
-        self.entered.push(call.place);
-        let result = (self.depth() < super::inline::MAX_DEPTH).then(|| self.force(&result));
-        self.entered.pop();
-        result
+        self.force_result(call.place, &result)
     }
 
     /// A call that is given a catalog's key gives its text, filled with the arguments after it.

@@ -89,6 +89,12 @@ impl<'a> Walker<'a> {
                 *next += 1;
                 positional.nth(*next - 1).cloned()
             }
+            Key::At(at)
+                if args.is_empty()
+                    && self.rules().named_placeholders == NamedPlaceholders::Variables =>
+            {
+                self.variable_text(&at.to_string())
+            }
             Key::At(at) => positional.nth(at).cloned(),
             Key::Named(name) => {
                 let named =
@@ -107,7 +113,8 @@ impl<'a> Walker<'a> {
 
     /// Without text it is of no more use than the placeholder's own name.
     fn variable_text(&mut self, name: &str) -> Option<Value<'a>> {
-        let value = self.frame.locals.get(name)?.clone();
+        let field = || self.frame.locals.get(super::locals::THIS)?.as_object()?.field(name);
+        let value = self.frame.locals.get(name).or_else(field)?.clone();
         Some(self.settle(&value)).filter(|value| value.is_text() || value.is_given)
     }
 }

@@ -24,9 +24,11 @@ const MAX_CONDITIONS: usize = 64;
 impl<'a> Walker<'a> {
     /// What holds at this point of the current function, in the terms of the site being followed.
     pub(super) fn conditions(&self) -> Vec<Condition> {
+        let is_quotable = |guard: &&Guard<'a>| !matches!(guard, Guard::If(test) | Guard::Else(test) if test.span == Span::default());
         let guards = &self.frame.guards[self.frame.guards_from..];
         guards[guards.len().saturating_sub(MAX_CONDITIONS)..]
             .iter()
+            .filter(is_quotable)
             .map(|guard| self.spell(*guard))
             .collect()
     }

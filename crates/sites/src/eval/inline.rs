@@ -105,8 +105,15 @@ impl<'a> Walker<'a> {
                 }
             };
             if let (ParamKind::Field, Some(this)) = (param.kind, self.frame.locals.get(THIS)) {
-                let this = this.with_field(&param.name, &value).unwrap_or_else(|| this.clone());
+                let this = this
+                    .with_field(param.name.trim_start_matches('$'), &value)
+                    .unwrap_or_else(|| this.clone());
                 self.frame.locals.set(THIS, this);
+            }
+            for field in &param.fields {
+                let entry =
+                    self.entry(&value, field).unwrap_or_else(|| Value::unknown(value.place));
+                self.frame.locals.set(field, entry);
             }
             self.frame.locals.set(&param.name, value);
         }

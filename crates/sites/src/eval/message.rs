@@ -46,7 +46,7 @@ impl<'a> Walker<'a> {
                 Some(if value.is_given { text.given() } else { text })
             }
             Data::Function(file, function) if function.name.is_none() => {
-                Some(self.peek_into(*file, function, None, &[])?.0)
+                Some(self.peek_into(*file, function, None, &[])?.0).filter(Value::is_text)
             }
             // A function that we cannot see into most likely decorates the sentence that it is given.
             Data::Deferred(deferred) => match &**deferred {

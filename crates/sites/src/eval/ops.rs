@@ -96,7 +96,14 @@ impl<'a> Walker<'a> {
                 rest
             }
             Op::Constant(text) => Value::literal(place, text),
-            Op::Fail => return Some(self.hand_on(place, call.arg(0)?, Action::Builds)),
+            Op::Fail => {
+                let error = call.arg(0)?;
+                return Some(self.hand_on(
+                    if call.receiver.is_some() { error.place } else { place },
+                    error,
+                    Action::Builds,
+                ));
+            }
         };
         Some(value.at(place))
     }
@@ -105,7 +112,15 @@ impl<'a> Walker<'a> {
     fn passed_on(&mut self, value: &Value<'a>) -> Option<Value<'a>> {
         let is_pending =
             matches!(value.as_deferred(), Some(Deferred::Call(_) | Deferred::Index(..)));
-        Some(self.settle(value)).filter(|value| value.is_text() || value.is_given || is_pending)
+        // A type that is text with another name holds it as its only field.
+        let value = self
+            .entry(value, "0")
+            .filter(|_| self.rules().is_error_by_method)
+            .unwrap_or_else(|| self.settle(value));
+        let is_known = value.is_text()
+            || value.error().is_some()
+            || matches!(value.data, Data::Map(_) | Data::List(_));
+        (is_known || value.is_given || is_pending).then_some(value)
     }
 
     /// Projects wrap their formatter under many names, all of which say so.

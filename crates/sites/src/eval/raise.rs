@@ -105,6 +105,7 @@ impl<'a> Walker<'a> {
     ) {
         let mut owners = self.classes.clone();
         owners.extend(self.frame.scope.owner.filter(|owner| owners.last() != Some(owner)));
+        owners.retain(|owner| *owner != crate::lower::NO_NAME);
         let guard = self.conditions().into_iter().chain(inner).collect();
         self.found.push(Found {
             place,
@@ -146,14 +147,23 @@ impl<'a> Walker<'a> {
         if raise.severity == Severity::Info && !self.options.all_logs && self.depth() == 0 {
             return None;
         }
-        let args = call.args_from(raise.message_at);
+        let is_message =
+            |arg: &super::value::Argument<'a>| arg.name.is_none() && arg.value.word_count() > 1;
+        let anywhere = call.args.iter().position(is_message).filter(|_| raise.is_anywhere);
+        let args = call.args_from(anywhere.unwrap_or(raise.message_at));
+        if raise.is_postfix && args.first().is_some_and(|arg| arg.value.error().is_some()) {
+            return None;
+        }
         if let (Some(error), Action::Throws) =
             (args.first().filter(|arg| arg.value.error().is_some()), raise.action)
             && raise.test.is_none()
         {
             return Some(self.hand_on(call.place, &error.value, Action::Throws));
         }
-        let mut message = self.message_from(args, raise.style);
+        let mut message = match args {
+            [] if !raise.default.is_empty() => Value::literal(call.place, raise.default),
+            _ => self.message_from(args, raise.style),
+        };
         if let Some(cause) = call.arg(0).filter(|_| raise.wraps && message.is_text()) {
             message = message.map_text(|text| {
                 let mut wrapped = text.clone();
@@ -171,8 +181,16 @@ impl<'a> Walker<'a> {
         }
         let is_category = |name: &&str| raise.action == Action::Logs && name.ends_with("Warning");
         let category = args.iter().filter_map(|arg| arg.value.constant_name()).find(is_category);
-        raised.class =
-            category.map(|name| self.symbols.type_named(call.scope.file, name)).or(raised.class);
+        let factory = call.call.receiver.as_ref().and_then(|receiver| receiver.last_name());
+        let factory = factory.filter(|name| {
+            raise.action == Action::Builds
+                && names::is_capitalized(name)
+                && names::is_error_class(name)
+        });
+        raised.class = category
+            .or(factory)
+            .map(|name| self.symbols.type_named(call.scope.file, name))
+            .or(raised.class);
         raised.codes = self.codes_of_call(call, raise.message_at);
         let test = raise.test.and_then(|test| self.failed_test(call, test));
         let error = self.note(self.place_of(call, raise), raised, test);
@@ -260,9 +278,7 @@ impl<'a> Walker<'a> {
         if let Some(Deferred::Call(call)) = value.as_deferred() {
             match self.callee(call) {
                 Some(Callee::Class(class)) => return self.construct_error(call, class),
-                None if call.call.is_new
-                    || (names::is_capitalized(call.name()) && self.rules().constructs_by_call) =>
-                {
+                None if self.may_construct(call) => {
                     return self.construct_error(
                         call,
                         self.symbols.type_named(call.scope.file, call.name()),

@@ -84,6 +84,10 @@ pub(crate) struct Raise {
     pub wraps: bool,
     /// Whether it is called on the value that may fail, which can be a long chain of calls.
     pub is_postfix: bool,
+    /// Whether other arguments may stand before the message.
+    pub is_anywhere: bool,
+    /// The message of a call that gives none.
+    pub default: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,6 +137,8 @@ impl Raise {
             needs_text: false,
             wraps: false,
             is_postfix: false,
+            is_anywhere: false,
+            default: "",
         }
     }
 
@@ -185,6 +191,14 @@ impl Raise {
 
     pub(crate) const fn wraps(self) -> Raise {
         Raise { wraps: true, message_at: 1, ..self }
+    }
+
+    pub(crate) const fn anywhere(self) -> Raise {
+        Raise { is_anywhere: true, ..self }
+    }
+
+    pub(crate) const fn or(self, default: &'static str) -> Raise {
+        Raise { default, ..self }
     }
 
     pub(crate) const fn postfix(self) -> Raise {

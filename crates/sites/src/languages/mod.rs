@@ -1,8 +1,17 @@
 //! One module for each language: its grammar, how its syntax maps to the shared form, and what its
 //! standard library and well-known helpers do. `docs/adding-a-language.md` has the recipe.
 
+mod c;
+mod csharp;
+mod go;
 mod java;
+mod javascript;
+mod kotlin;
+mod php;
 mod python;
+mod ruby;
+mod rust;
+mod scala;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -19,7 +28,18 @@ pub(crate) fn rules_for(path: &str) -> Option<&'static Rules> {
     Some(match Language::of_path(path)? {
         Language::Java => &java::RULES,
         Language::Python => &python::RULES,
-        _ => return None,
+        Language::JavaScript => &javascript::JAVASCRIPT,
+        Language::TypeScript if path.ends_with('x') => &javascript::TSX,
+        Language::TypeScript => &javascript::TYPESCRIPT,
+        Language::Go => &go::RULES,
+        Language::Rust => &rust::RULES,
+        Language::C => &c::C,
+        Language::Cpp => &c::CPP,
+        Language::CSharp => &csharp::RULES,
+        Language::Ruby => &ruby::RULES,
+        Language::Php => &php::RULES,
+        Language::Kotlin => &kotlin::RULES,
+        Language::Scala => &scala::RULES,
     })
 }
 

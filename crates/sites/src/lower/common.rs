@@ -31,7 +31,8 @@ pub(super) fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
         }
         "cast_expression" => cx.same_as(node.field("value")),
         "block" | "compound_statement" | "statement_block" | "statement_list"
-        | "declaration_list" | "labeled_statement" | "ERROR" => cx.block(node).kind,
+        | "declaration_list" | "labeled_statement" | "program" | "module" | "translation_unit"
+        | "source_file" | "compilation_unit" | "ERROR" => cx.block(node).kind,
 
         "call_expression" => call(cx.field(node, "function"), cx.args(node.field("arguments"))),
         "binary_expression" => {

@@ -78,9 +78,38 @@ impl Lowering<'_> {
         Kind::Function(self.unit.functions.len() as u32 - 1)
     }
 
-    /// The function that was just built, so that an assignment can name it.
-    pub(crate) fn function_at(&mut self, index: u32) -> &mut Function {
-        &mut self.unit.functions[index as usize]
+    /// The constructor that a class's header stands for: its parameters are the class's fields,
+    /// and `base` is what it passes to its parent.
+    pub(crate) fn primary_constructor(
+        &mut self,
+        class: Node<'_>,
+        mut params: Vec<Param>,
+        base: Option<Node<'_>>,
+    ) -> Expr {
+        for param in params.iter_mut().filter(|param| param.kind == ParamKind::Plain) {
+            param.kind = ParamKind::Field;
+        }
+        let span = base.map_or(class.before(class.first()), Node::span);
+        let signature = Signature {
+            name: self.owner.clone(),
+            params,
+            is_constructor: true,
+            ..Signature::default()
+        };
+        let call = |cx: &mut Self| {
+            Some(Expr::new(
+                span,
+                super::method(Some(Expr::new(span, Kind::Super)), "", cx.args(base)),
+            ))
+        };
+        Expr::new(span, self.function_with(span, signature, call))
+    }
+
+    /// Adds a parent that is stated apart from a class that this file has declared.
+    pub(crate) fn add_parent(&mut self, class: &str, parent: &str) {
+        if let Some(class) = self.unit.classes.iter_mut().rfind(|known| &*known.name == class) {
+            class.parents.push(parent.into());
+        }
     }
 
     pub(crate) fn param(
@@ -95,6 +124,7 @@ impl Lowering<'_> {
             type_name: written_type.and_then(|written| type_name(written.text())),
             default: default.map(|default| self.lower(default)),
             kind,
+            fields: Vec::new(),
         }
     }
 

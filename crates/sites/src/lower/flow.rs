@@ -44,7 +44,12 @@ impl Lowering<'_> {
     }
 
     /// Assigns values to as many targets, or one value to several.
-    pub(crate) fn assign_each(&mut self, targets: Box<[Expr]>, values: Box<[Expr]>) -> Kind {
+    pub(crate) fn assign_each(
+        &mut self,
+        targets: Box<[Expr]>,
+        mode: AssignMode,
+        values: Box<[Expr]>,
+    ) -> Kind {
         let mut steps = Vec::new();
         let mut values = values.into_vec();
         if values.len() != targets.len() {
@@ -54,15 +59,16 @@ impl Lowering<'_> {
         for target in targets {
             let span = target.span;
             let value = values.next().unwrap_or(Expr::new(span, Kind::Unknown));
-            steps.push(Expr::new(span.to(value.span), self.assign(target, AssignMode::Set, value)));
+            steps.push(Expr::new(span.to(value.span), self.assign(target, mode.clone(), value)));
         }
         Kind::Block(steps.into())
     }
 
     /// Makes the names in a destructuring pattern unknown.
     pub(crate) fn destructure(&mut self, pattern: Node<'_>, value: Option<Node<'_>>) -> Kind {
-        let is_name =
-            |node: &Node<'_>| node.kind().contains("identifier") && node.first().is_none();
+        let is_name = |node: &Node<'_>| {
+            node.kind().contains("identifier") && !crate::names::is_capitalized(node.text())
+        };
         let names = pattern.descendants().filter(is_name);
         let mut steps = vec![self.maybe(value)];
         for name in names.map(|node| Expr::new(node.span(), super::name(node))) {
@@ -80,6 +86,11 @@ impl Lowering<'_> {
     /// An `if` or a conditional expression, from its test and branches.
     pub(crate) fn branch(&mut self, [test, then, otherwise]: [Option<Node<'_>>; 3]) -> Kind {
         Kind::If(Box::new([self.test(test), self.maybe(then), self.maybe(otherwise)]))
+    }
+
+    /// Code of which one part or the other runs, on no condition worth quoting.
+    pub(crate) fn either_of(&mut self, first: Expr, second: Option<Node<'_>>) -> Kind {
+        Kind::If(Box::new([Expr::default(), first, self.maybe(second)]))
     }
 
     /// A condition, without the brackets that the statement puts around it.
@@ -139,7 +150,24 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn switch(&mut self, subject: Option<Node<'_>>, cases: Vec<Case>) -> Kind {
-        Kind::Switch(Box::new(Switch { subject: self.test(subject), cases: cases.into() }))
+        if subject.is_some() {
+            return Kind::Switch(Box::new(Switch {
+                subject: self.test(subject),
+                cases: cases.into(),
+            }));
+        }
+        // With no subject, each case is a condition.
+        let any = |a: Expr, b: Expr| {
+            Expr::new(a.span.to(b.span), Kind::Binary(Operator::Or, Box::new([a, b])))
+        };
+        let mut arms: Vec<_> = cases
+            .into_iter()
+            .map(|case| {
+                (case.patterns.into_iter().take(MAX_FALLING_PATTERNS).reduce(any), case.body)
+            })
+            .collect();
+        arms.sort_by_key(|(test, _)| test.is_none());
+        chain(arms)
     }
 
     /// A `switch` in which a case runs on into the next unless it jumps.
@@ -194,7 +222,7 @@ impl Lowering<'_> {
 }
 
 /// Nests tests and their bodies into `if … else if …`. An arm without a test is the `else`.
-pub(crate) fn chain(arms: Vec<(Option<Expr>, Expr)>) -> Kind {
+fn chain(arms: Vec<(Option<Expr>, Expr)>) -> Kind {
     // Past the limit on nesting, the arms stand side by side, with shorter guards that still hold.
     if arms.len() > crate::syntax::MAX_DEPTH / 10 {
         let alone = |arm| Expr::new(Span::default(), chain(vec![arm]));

@@ -7,13 +7,15 @@ mod flow;
 mod strings;
 
 pub(crate) use declarations::{Signature, type_name};
-pub(crate) use flow::chain;
 pub(crate) use strings::{Quoting, dedent};
 
 use crate::ParseError;
 use crate::form::{Arg, Call, Expr, Kind, Name, Operator, Span, Unit};
 use crate::languages::Rules;
 use crate::syntax::{Node, Syntax};
+
+/// The owner of what belongs to no class and yet is not free, as an object literal's methods.
+pub(crate) const NO_NAME: &str = "{}";
 
 pub(crate) fn unit(rules: &'static Rules, path: &str, text: &str) -> Result<Unit, ParseError> {
     let syntax = rules.parse(text)?;
@@ -26,7 +28,7 @@ pub(crate) fn unit(rules: &'static Rules, path: &str, text: &str) -> Result<Unit
         in_function: false,
         assigned: Vec::new(),
     };
-    cx.unit.body = cx.block(syntax.root());
+    cx.unit.body = cx.lower(syntax.root());
     Ok(Unit { comments: syntax.comments, ..cx.unit })
 }
 
@@ -169,6 +171,17 @@ pub(crate) fn call(callee: Expr, args: Vec<Arg>) -> Kind {
         Kind::Name(name) => method(None, &name, args),
         Kind::Member(object, name) => method(Some(*object), &name, args),
         _ => method(Some(callee), "", args),
+    }
+}
+
+/// A call whose callee may be a call that it only adds arguments to: `require(ok) { "…" }`.
+pub(crate) fn curried(callee: Expr, args: Vec<Arg>) -> Kind {
+    match callee.kind {
+        Kind::Call(mut call) => {
+            call.args = call.args.into_iter().chain(args).collect();
+            Kind::Call(call)
+        }
+        _ => call(callee, args),
     }
 }
 

@@ -1,0 +1,266 @@
+use super::{Lazy, Rules, java};
+use crate::eval::{Op, Raise, Row, Test};
+use crate::form::{Arg, Expr, Kind, Param, ParamKind, Span, Try};
+use crate::lower::escapes::Escapes;
+use crate::lower::{Lowering, Signature, method, name};
+use crate::syntax::Node;
+
+pub(super) static RULES: Lazy = Lazy::new(|| Rules {
+    lower,
+    arg,
+    switch: "when",
+    constructs_by_call: true,
+    rows: &[ROWS, java::ROWS],
+    ..java::jvm(|| tree_sitter_kotlin_sg::LANGUAGE.into())
+});
+
+const ILLEGAL_ARGUMENT: Raise = Raise::throws("IllegalArgumentException").plain();
+const ILLEGAL_STATE: Raise = Raise::throws("IllegalStateException").plain();
+
+const ROWS: &[Row] = &[
+    Row::op("appendLine", Op::Append("\n")),
+    Row::raise("require", ILLEGAL_ARGUMENT.unless(Test::True).or("Failed requirement.")).on("-"),
+    Row::raise(
+        "requireNotNull",
+        ILLEGAL_ARGUMENT.unless(Test::Present).or("Required value was null."),
+    )
+    .on("-"),
+    Row::raise("check", ILLEGAL_STATE.unless(Test::True).or("Check failed.")).on("-"),
+    Row::raise("checkNotNull", ILLEGAL_STATE.unless(Test::Present).or("Required value was null."))
+        .on("-"),
+    Row::raise("error", ILLEGAL_STATE).on("-"),
+    Row::raise("TODO", Raise::throws("NotImplementedError").plain()).on("-"),
+];
+
+fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
+    Some(match node.kind() {
+        "string_literal" | "character_literal" => string(cx, node),
+        "simple_identifier" | "interpolated_identifier" => name(node),
+        "this_expression" => Kind::This,
+        "super_expression" => Kind::Super,
+        "navigation_expression" | "directly_assignable_expression"
+            if node.has("navigation_suffix") =>
+        {
+            cx.member(node.first(), node.last()?.last().map_or("", Node::text))
+        }
+        "indexing_expression" => cx.index(node.first(), node.last()?.first()),
+        "directly_assignable_expression" if node.children().count() == 1 => {
+            cx.same_as(node.first())
+        }
+        "as_expression" | "when_condition" => cx.same_as(node.first()),
+        "postfix_expression" if node.text().ends_with("!!") => cx.same_as(node.first()),
+        "annotated_lambda" | "when_subject" => cx.same_as(node.last()),
+        "interpolated_expression" if node.children().count() == 1 => cx.same_as(node.first()),
+        "call_expression" => kotlin_call(cx, node)?,
+        "additive_expression"
+        | "equality_expression"
+        | "conjunction_expression"
+        | "disjunction_expression"
+        | "elvis_expression" => {
+            cx.binary(node, node.tokens().nth(1)?.text(), [node.first(), node.last()])
+        }
+        "assignment" => {
+            let (target, value) = (cx.maybe(node.first()), cx.maybe(node.last()));
+            cx.operator_assignment(target, node.tokens().nth(1)?.text(), value)
+        }
+        "property_declaration" => property(cx, node)?,
+        "statements" | "control_structure_body" | "finally_block" => cx.block(node).kind,
+        "function_body" if node.has("=") => Kind::Return(Box::new(cx.maybe(node.first()))),
+        "function_body" => cx.block(node).kind,
+        "when_expression" => {
+            let case = |entry: Node<'_>| {
+                cx.case(
+                    entry.children_of("when_condition"),
+                    entry.children_of("control_structure_body"),
+                )
+            };
+            let cases = node.children_of("when_entry").map(case).collect();
+            cx.switch(node.child("when_subject").and_then(Node::last), cases)
+        }
+        "for_statement" | "while_statement" | "do_while_statement" => cx.looping(
+            node,
+            node.child("control_structure_body"),
+            node.child("variable_declaration"),
+            node.after("in"),
+        ),
+        "try_expression" => {
+            let body = cx.maybe(node.child("statements"));
+            let catch = |clause: Node<'_>| {
+                let catch =
+                    cx.catch(clause, clause.child("simple_identifier"), clause.child("statements"));
+                crate::form::Catch { header: clause.before(clause.child("{")), ..catch }
+            };
+            let catches = node.children_of("catch_block").map(catch).collect();
+            Kind::Try(Box::new(Try {
+                body,
+                catches,
+                finally: cx.maybe(node.child("finally_block")),
+            }))
+        }
+        "jump_expression" if node.has("throw") => cx.throw(node.last()),
+        "jump_expression" if node.text().starts_with("return") => {
+            Kind::Return(Box::new(cx.maybe(node.last())))
+        }
+        "jump_expression" => Kind::Leave,
+        "function_declaration" | "anonymous_function" => {
+            let signature = Signature::new(node.child("simple_identifier"), params(cx, node))
+                .returning(node.after(":"));
+            cx.function(node, signature, node.child("function_body"))
+        }
+        "lambda_literal" => {
+            let params = cx.params(node.child("lambda_parameters"), |cx, one| {
+                Some(cx.param(one.first(), None, None, ParamKind::Plain))
+            });
+            // A lambda gives its last value, which a function's block does not.
+            cx.function_with(node.span(), Signature::new(None, params), |cx| {
+                Some(Expr::new(
+                    node.span(),
+                    Kind::Return(Box::new(cx.maybe(node.child("statements")))),
+                ))
+            })
+        }
+        "secondary_constructor" | "anonymous_initializer" => {
+            let signature = Signature {
+                name: cx.owner.clone(),
+                params: params(cx, node),
+                ..Signature::default()
+            };
+            cx.function_with(node.span(), signature.constructor_if(node.has("constructor")), |cx| {
+                let body = node.children().filter(|part| {
+                    matches!(part.kind(), "constructor_delegation_call" | "statements")
+                });
+                Some(Expr::new(node.span(), Kind::Block(cx.each(body))))
+            })
+        }
+        "constructor_delegation_call" => {
+            let receiver =
+                Expr::new(node.span(), if node.has("super") { Kind::Super } else { Kind::This });
+            method(Some(receiver), "", cx.args(node.child("value_arguments")))
+        }
+        "class_declaration" | "object_declaration" => {
+            let parents = node.children_of("delegation_specifier");
+            cx.class(node, node.child("type_identifier")?.text(), parents, |cx| {
+                let base = node
+                    .children_of("delegation_specifier")
+                    .find_map(|parent| parent.first()?.child("value_arguments"));
+                let params = cx.params(node.child("primary_constructor"), class_param);
+                let constructor = (base.is_some() || !params.is_empty())
+                    .then(|| cx.primary_constructor(node, params, base));
+                let body = cx.maybe(node.last().filter(|body| body.kind().ends_with("class_body")));
+                Expr::new(node.span(), Kind::Block([constructor.unwrap_or_default(), body].into()))
+            })
+        }
+        "object_literal" => cx.anonymous_class(node.child("class_body")?).kind,
+        "enum_entry" => {
+            let constant = cx.enum_constant(
+                node,
+                node.child("simple_identifier")?.text(),
+                node.child("value_arguments"),
+            );
+            let body =
+                node.child("class_body").map(|body| cx.anonymous_class(body)).unwrap_or_default();
+            Kind::Block([Expr::new(node.span(), constant), body].into())
+        }
+        "import_header" => {
+            let star = if node.has("wildcard_import") { ".*" } else { "" };
+            let alias = node.child("import_alias").and_then(Node::first).map(Node::text);
+            cx.import_path(&format!("{}{star}", node.first()?.text()), ".", alias);
+            Kind::Unknown
+        }
+        "modifiers" | "package_header" => Kind::Unknown,
+        _ => return None,
+    })
+}
+
+fn string(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
+    let placeholder = |hole: Node<'_>| {
+        let (before, after) =
+            if hole.kind() == "interpolated_expression" { (2, 1) } else { (1, 0) };
+        let start = cx.text[..hole.span().start()].trim_end().len().saturating_sub(before);
+        let end = cx.text.len() - cx.text[hole.span().end()..].trim_start().len();
+        cx.placeholder(
+            Span::new(start, if after > 0 { end + after } else { hole.span().end() }),
+            Some(hole),
+            true,
+        )
+    };
+    let holes = node
+        .children()
+        .filter(|part| part.kind().starts_with("interpolated_"))
+        .map(placeholder)
+        .collect();
+    cx.string(
+        node,
+        if node.text().starts_with("\"\"\"") { Escapes::Raw } else { Escapes::Chars },
+        holes,
+    )
+}
+
+/// A lambda after the brackets is one more argument of the same call.
+fn kotlin_call(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
+    let (callee, suffix) = (cx.maybe(node.first()), node.child("call_suffix")?);
+    let mut args = cx.args(suffix.child("value_arguments"));
+    args.extend(suffix.child("annotated_lambda").map(|lambda| Arg::from(cx.lower(lambda))));
+    Some(crate::lower::curried(callee, args))
+}
+
+fn property(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
+    let Some(variable) = node.child("variable_declaration") else {
+        return Some(cx.destructure(node.child("multi_variable_declaration")?, node.after("=")));
+    };
+    let value = node.after("=").or(node.child("property_delegate")).map(|value| cx.lower(value));
+    let is_final = node.child("binding_pattern_kind").is_some_and(|kind| kind.text() == "val")
+        && !node.child("modifiers").is_some_and(|m| m.text().contains("open"));
+    let mut parts = Vec::new();
+    for accessor in node.children().filter(|part| matches!(part.kind(), "getter" | "setter")) {
+        parts.push(Expr::new(
+            accessor.span(),
+            cx.function(
+                node,
+                Signature::new(variable.first(), Vec::new()),
+                accessor.child("function_body"),
+            ),
+        ));
+    }
+    parts.push(Expr::new(
+        node.span(),
+        cx.declare(variable.first()?.text(), variable.after(":"), value, is_final),
+    ));
+    Some(Kind::Block(parts.into()))
+}
+
+/// A parameter's modifiers and default stand beside it in the list.
+fn params(cx: &mut Lowering<'_>, function: Node<'_>) -> Vec<Param> {
+    let (mut params, mut kind): (Vec<Param>, _) = (Vec::new(), ParamKind::Plain);
+    for part in function.child("function_value_parameters").into_iter().flat_map(Node::children) {
+        match (part.kind(), params.last_mut()) {
+            ("parameter_modifiers", _) if part.text().contains("vararg") => kind = ParamKind::Rest,
+            ("parameter", _) => {
+                params.push(cx.param(part.first(), part.last(), None, std::mem::take(&mut kind)))
+            }
+            ("parameter_modifiers", _) | (_, None) => {}
+            (_, Some(last)) => last.default = Some(cx.lower(part)),
+        }
+    }
+    params
+}
+
+fn class_param(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Param> {
+    (node.kind() == "class_parameter").then(|| {
+        cx.param(
+            node.child("simple_identifier"),
+            node.after(":"),
+            node.after("="),
+            ParamKind::Plain,
+        )
+    })
+}
+
+fn arg(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Arg> {
+    let value = node.last()?;
+    Some(match node.first().filter(|_| node.has("=")) {
+        Some(name) => cx.named_arg(name.text(), Some(value)),
+        None if value.kind() == "spread_expression" => cx.spread_arg(value.first()),
+        None => cx.lower(value).into(),
+    })
+}
