@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use throwsite_model::Role;
+
 use crate::doubt::{doubt, is_level};
 use crate::evidence::Pointing;
 use crate::fit::{Fit, Window, contains, fit};
@@ -71,9 +73,13 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
             // Only a frame knows the outer error, but its message ends in one that is known.
             after = search(self, window.message..window.end, depth + 1)?;
         }
+        let is_frill = is_frill(&suspects[0]);
+        let mut gives_way = false;
         for (at, fit) in fits.iter().enumerate() {
             for hole in fit.holes.iter().flatten() {
-                after.extend(search(self, hole.clone(), depth + 1)?);
+                let inner = search(self, hole.clone(), depth + u32::from(!is_frill))?;
+                gives_way |= is_frill && !inner.is_empty();
+                after.extend(inner);
             }
             let end = extent(fit).end;
             let next = fits.get(at + 1).map_or(window.end, |next| extent(next).start);
@@ -87,7 +93,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
         suspects.retain(|other| !other.hit.as_ref().is_some_and(is_elsewhere));
         let is_inner = is_inner || !before.is_empty();
         let findings = self.findings(window, &best, &fits, &suspects, is_inner);
-        before.extend((!findings.is_empty()).then_some(Link { depth, findings }));
+        before.extend((!findings.is_empty() && !gives_way).then_some(Link { depth, findings }));
         before.extend(after);
         Ok(before)
     }
@@ -152,6 +158,13 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
     }
 }
 
+/// Whether a match only decorates another message that it holds, as `fatal: {err}` does.
+fn is_frill<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> bool {
+    let says_little = suspect.hit.as_ref().is_some_and(|hit| !hit.is_link());
+    let describes = suspect.site().role == Role::Description;
+    (says_little || describes) && suspect.evidence.pointing != Pointing::AtFunction
+}
+
 /// Puts first the error that wraps the best one, if it says enough to be an error of its own.
 fn lead_with_outermost<E: AsRef<Candidate>>(suspects: &mut [Suspect<E>]) {
     for _ in 0..MOST_LINKS {
@@ -159,7 +172,7 @@ fn lead_with_outermost<E: AsRef<Candidate>>(suspects: &mut [Suspect<E>]) {
         let wraps = |outer: &Suspect<E>| {
             let is_as_placed = outer.evidence.pointing >= suspects[0].evidence.pointing;
             let hit = outer.hit.as_ref().filter(|hit| hit.is_link() && hit.fit.near.is_none());
-            is_as_placed && hit.is_some_and(|hit| is_around(hit, inner))
+            is_as_placed && !is_frill(outer) && hit.is_some_and(|hit| is_around(hit, inner))
         };
         let Some(outer) = suspects.iter().position(wraps) else { return };
         suspects[..=outer].rotate_right(1);

@@ -131,6 +131,22 @@ fn a_cause_speaks_for_the_site_in_a_catch() {
 }
 
 #[test]
+fn a_description_gives_way_to_the_message_that_it_decorates() {
+    let describes = site("errors.go:5 Error", "loom: structural weaving problem: {e.Msg}");
+    let catalog = catalog(&[
+        with(describes, |site| site.role = Role::Description),
+        site("reed.go:9 sley", "crooked dent"),
+    ]);
+    check(
+        &catalog,
+        &[
+            ("loom: structural weaving problem: crooked dent", "reed.go:9"),
+            ("loom: structural weaving problem: something new", "errors.go:5 e.Msg=something new"),
+        ],
+    );
+}
+
+#[test]
 fn quotes_alone_do_not_single_a_template_out() {
     let catalog = catalog(&[
         site("a.py:1", "treadle '{name}' was tied up twice"),
