@@ -134,7 +134,7 @@ impl Table<'_> {
         let period = period(&group.occurrences, self.report);
         writeln!(out, "{indent}{DIM}{}, id {}{DIM:#}", Inline(&period), Inline(&found.id))?;
         for hole in &group.values {
-            let name = shortened(&hole.expression, VALUE_WIDTH);
+            let name = abridged(&hole.expression, VALUE_WIDTH);
             writeln!(
                 out,
                 "{indent}{HOLE}{}{HOLE:#} = {}",
@@ -180,8 +180,8 @@ impl Table<'_> {
 
 fn commonest(hole: &Hole) -> String {
     let shown = hole.top.iter().take(VALUES_SHOWN).map(|top| match top.count {
-        1 => shortened(&top.value, VALUE_WIDTH),
-        count => format!("{} ×{}", shortened(&top.value, VALUE_WIDTH), thousands(count)),
+        1 => abridged(&top.value, VALUE_WIDTH),
+        count => format!("{} ×{}", abridged(&top.value, VALUE_WIDTH), thousands(count)),
     });
     let shown = shown.collect::<Vec<_>>().join(", ");
     let has_more = hole.distinct.is_none_or(|distinct| distinct > VALUES_SHOWN);
@@ -203,6 +203,15 @@ fn sparkline(counts: &[u64]) -> String {
 fn shortened(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Ids and paths mostly differ at their ends, so this leaves out the middle.
+fn abridged(text: &str, most: usize) -> String {
+    let end = text.char_indices().nth_back(most / 2).map_or(0, |(at, _)| at);
+    match text.chars().nth(most + 2) {
+        Some(_) => shortened(text, most / 2) + &text[end..],
         None => text.to_owned(),
     }
 }

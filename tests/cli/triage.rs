@@ -252,3 +252,17 @@ fn lines_that_differ_only_in_digits_are_counted_as_their_own_lookups_say() {
         }
     }
 }
+
+#[test]
+fn a_guess_does_not_hide_an_error_that_is_not_in_the_catalog() {
+    let sandbox = with_log(
+        "ERROR firing bisque\nERROR firing every worker of the old pool, since none has answered\n",
+    );
+    sandbox.write("kiln/fire.py", crate::sandbox::raising("firing {pots}"));
+    sandbox.ok("scan kiln");
+    let report = sandbox.json("triage a.log");
+    assert_eq!(
+        (&report["groups"][0]["count"], &report["unmatched"][0]["firstSeen"]["line"]),
+        (&json!(1), &json!(2))
+    );
+}

@@ -8,6 +8,9 @@ use crate::{encoding, fields, frame, gutter, head, header};
 #[derive(Default)]
 pub struct Events {
     within: Within,
+    /// The start of the last line that had a time, which later ones share even if theirs is odd.
+    opening: String,
+    stream: String,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -36,7 +39,15 @@ impl Events {
         let unwrapped = encoding::docker_line(line);
         let line = unwrapped.as_deref().unwrap_or(line);
         let line = encoding::without_colours(line);
-        let line = gutter::strip(&line).1.text;
+        let (stream, stripped) = gutter::strip(&line);
+        // A line with a stamp of its own, or from another stream, is an event unless it is a trace's.
+        let is_apart = stream != self.stream
+            || (stripped.text.len() < line.trim_end().len() && gutter::is_stamped(&line));
+        if is_apart {
+            self.within = if self.within == Within::Timed { Within::Levelled } else { self.within };
+            stream.clone_into(&mut self.stream);
+        }
+        let line = stripped.text;
         let text = line.trim_start();
         if text.is_empty() {
             return false;
@@ -50,7 +61,14 @@ impl Events {
     }
 
     fn advance(&mut self, text: &str, is_indented: bool) -> bool {
-        if let Some(within) = header_kind(text).filter(|_| !is_indented) {
+        let is_like_last = || {
+            (!self.opening.is_empty() && text.starts_with(&self.opening)).then_some(Within::Timed)
+        };
+        let kind = if is_indented { None } else { is_like_last().or_else(|| header_kind(text)) };
+        if let Some(within) = kind {
+            if within == Within::Timed && text.get(..4).is_some_and(is_digits) {
+                start(text, 8).clone_into(&mut self.opening);
+            }
             // A logger that captures standard error gives each line of a trace a header.
             let is_frame = text.ends_with(')')
                 && frame::find(text).is_some_and(|at| {

@@ -93,6 +93,10 @@ fn is_code_span(after_backtick: &str) -> bool {
     after_backtick.find(['`']).is_none_or(|at| at + 1 == after_backtick.len())
 }
 
+pub(crate) fn is_stamped(line: &str) -> bool {
+    stamped(line).is_some()
+}
+
 /// A gutter that no message starts with: its stream's name, and the rest.
 fn stamped(line: &str) -> Option<(&str, &str)> {
     let after_space = |rest| str::strip_prefix(rest, ' ').unwrap_or(rest);

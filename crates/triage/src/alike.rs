@@ -15,7 +15,7 @@ use throwsite_paste::PastedError;
 use crate::worker::Verdict;
 
 /// It starts over when it holds about this many bytes.
-const BUDGET: usize = 8 << 20;
+const BUDGET: usize = 24 << 20;
 const ENTRY_BYTES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
 /// Learning reads all keys of the catalog first, which a short log would not repay.
@@ -88,14 +88,7 @@ impl Alike {
         errors: &[PastedError],
         verdict: &Verdict,
     ) -> Result<()> {
-        let mut learned = None;
-        if let [error] = errors
-            && let Some(start) = start_of_plain(text, error)
-        {
-            let numerals = searcher.numerals(error, &self.mask[start..])?;
-            learned =
-                numerals.and_then(|numerals| variant((text, start), error, numerals, verdict));
-        }
+        let learned = variant(searcher, (text, &self.mask), errors, verdict)?;
         let numerals = learned.iter().flat_map(|variant| &variant.numerals);
         self.bytes += numerals.map(|(numeral, _)| 32 + size_of_val(&numeral[..])).sum::<usize>();
         self.bytes += if learned.is_some() { ENTRY_BYTES } else { 0 };
@@ -108,30 +101,61 @@ impl Alike {
     }
 }
 
-/// Where the error's line stands, if the text is read the same way whatever its digits are.
-fn start_of_plain(text: &str, error: &PastedError) -> Option<usize> {
-    // The digits of an escape say which character it is, and lines are compared for repeats.
+fn variant(
+    searcher: &mut Searcher,
+    (text, mask): (&str, &[u8]),
+    errors: &[PastedError],
+    verdict: &Verdict,
+) -> Result<Option<Variant>> {
+    if !is_plain(text, errors) {
+        return Ok(None);
+    }
+    let mut numerals = Vec::new();
+    for error in errors {
+        let start = text.find(&error.line).filter(|&at| text.rfind(&error.line) == Some(at));
+        let Some(start) = start else { return Ok(None) };
+        let Some(mut own) = searcher.numerals(error, &mask[start..])? else { return Ok(None) };
+        own.iter_mut().flatten().for_each(|(at, _)| *at += start);
+        let end = start + error.line.len();
+        let Some(named) = named_digits(text, error, end - error.message.len()..end) else {
+            return Ok(None);
+        };
+        numerals.extend(own.into_iter().chain([named]));
+    }
+    let mut verdict = verdict.clone();
+    if let Some(lead) = verdict.lead() {
+        let Some(places) = places_of_values(lead, text) else { return Ok(None) };
+        verdict.value_places = Some(places);
+    }
+    let judged = |numeral| {
+        let is_spelled = spells(text, &numeral);
+        (numeral, is_spelled)
+    };
+    Ok(Some(Variant {
+        numerals: numerals.into_iter().map(judged).collect(),
+        verdict: Arc::new(verdict),
+    }))
+}
+
+/// Whether the text is read the same way whatever its digits are. Those of an escape say which
+/// character it is, and lines and messages are compared to find repeats.
+fn is_plain(text: &str, errors: &[PastedError]) -> bool {
     let is_octal = |(at, _): (usize, _)| {
-        text.as_bytes()[at + 1..].iter().take(3).filter(|b| b.is_ascii_digit()).count() == 3
+        text.get(at + 1..at + 4).is_some_and(|three| three.bytes().all(|b| b.is_ascii_digit()))
     };
     let has_escapes = text.contains(['\n', '\r', '\\'])
         || text.contains("&#")
         || text.match_indices('#').any(is_octal);
-    if has_escapes || !error.codes.is_empty() || error.line.is_empty() {
-        return None;
-    }
-    text.find(&error.line).filter(|&at| text.rfind(&error.line) == Some(at))
+    let could_repeat = |at: usize| {
+        errors[..at].iter().any(|earlier| earlier.message.len() == errors[at].message.len())
+    };
+    !has_escapes
+        && errors.iter().all(|error| error.codes.is_empty())
+        && !(0..errors.len()).any(could_repeat)
 }
 
-fn variant(
-    (text, start): (&str, usize),
-    error: &PastedError,
-    mut numerals: Vec<Numeral>,
-    verdict: &Verdict,
-) -> Option<Variant> {
-    numerals.iter_mut().flatten().for_each(|(at, _)| *at += start);
-
-    // The digits in the names of the class and the logger, and the logger's line, are evidence.
+/// The digits in the names of the class and the logger, and the logger's line, which are evidence.
+fn named_digits(text: &str, error: &PastedError, message: Range<usize>) -> Option<Numeral> {
     let logger = error.logger.iter().flat_map(|logger| {
         [logger.owner.clone(), logger.path.clone(), logger.line.map(|line| line.to_string())]
     });
@@ -142,30 +166,9 @@ fn variant(
     let value = |name: &str, run: Range<usize>| name[run].trim_start_matches('0').to_owned();
     let named: Vec<_> =
         names.iter().flat_map(|name| runs(name).map(|run| value(name, run))).collect();
-    let end = start + error.line.len();
-    let message = end - error.message.len()..end;
     let evidence = runs(text)
         .filter(|run| !message.contains(&run.start) && named.contains(&value(text, run.clone())));
-    numerals.push(evidence.flatten().map(|at| (at, text.as_bytes()[at])).collect());
-
-    let mut verdict = verdict.clone();
-    match &verdict.matches[..] {
-        [] => {}
-        [only] if only.count == 1 => {
-            let places = places_of_values(only, &error.line)?.into_iter();
-            verdict.value_places =
-                Some(places.map(|place| place.start + start..place.end + start).collect());
-        }
-        _ => return None,
-    }
-    let judged = |numeral| {
-        let is_spelled = spells(text, &numeral);
-        (numeral, is_spelled)
-    };
-    Some(Variant {
-        numerals: numerals.into_iter().map(judged).collect(),
-        verdict: Arc::new(verdict),
-    })
+    Some(evidence.flatten().map(|at| (at, text.as_bytes()[at])).collect())
 }
 
 fn has_id(name: &str) -> bool {
@@ -186,6 +189,9 @@ fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Where the values stand, if the filled template stands in the line in just one place.
 fn places_of_values(found: &Match, line: &str) -> Option<Vec<Range<usize>>> {
+    if found.values.is_empty() {
+        return Some(Vec::new());
+    }
     let template = Template::parse(&found.template);
     let mut values = found.values.iter();
     let mut pieces = Vec::new();

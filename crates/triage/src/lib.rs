@@ -8,6 +8,7 @@ mod alike;
 mod batch;
 mod follow;
 mod input;
+mod lead;
 mod pipeline;
 mod report;
 mod shapes;

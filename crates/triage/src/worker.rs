@@ -6,11 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use throwsite_catalog::{Catalog, Result};
-use throwsite_lookup::{Doubt, Effort, Match, MatchType, Query, Searcher};
+use throwsite_lookup::{Effort, Match, Query, Searcher};
 use throwsite_paste::{Level, PastedError};
 
 use crate::alike::{Alike, Recall};
 use crate::batch::Batch;
+use crate::lead::lead;
 use crate::shapes;
 use crate::time::Time;
 
@@ -52,19 +53,6 @@ impl Verdict {
             None => self.lead().map_or("", |lead| &lead.values[at].value),
         }
     }
-}
-
-/// The deepest cause among the best-founded matches. A match that the frames contradict, or
-/// that is only a frame under a message of its own, would hide an error that is not cataloged.
-fn lead(matches: &[Match]) -> Option<usize> {
-    let is_founded =
-        |(_, found): &(usize, &Match)| found.rank == 0 && found.doubt != Some(Doubt::OtherFrames);
-    let merit = |(_, found): &(usize, &Match)| {
-        let has_text = found.match_type != MatchType::Frame;
-        let is_sound = matches!(found.doubt, None | Some(Doubt::Tie));
-        (has_text, is_sound, found.depth, std::cmp::Reverse(found.error))
-    };
-    matches.iter().enumerate().filter(is_founded).max_by_key(merit).map(|(at, _)| at)
 }
 
 #[derive(Serialize)]
@@ -158,7 +146,7 @@ impl<'a> Worker<'a> {
         let limit = if self.event_lines { Query::DEFAULT_LIMIT } else { 1 };
         let matches =
             self.searcher.matches(errors, &Query { limit, ..Query::new("") }, Effort::Exact)?;
-        let lead = lead(&matches);
+        let lead = lead(&matches, errors);
         let (shape, origin) = match lead {
             Some(_) => (String::new(), None),
             None => (shapes::shape(errors), shapes::origin(errors)),

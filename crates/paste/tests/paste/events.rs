@@ -18,7 +18,7 @@ fn check(log: &str) {
 #[test]
 fn a_line_with_a_header_runs_to_the_next() {
     check(
-        "*07:08:09 ERROR no sail\nn.Sunk: wet\nand cold\n\tat n.D.b(D.java:8)\n*07:08:10 INFO idle\n*{\"msg\":\"x\"}",
+        "*07:08:09 ERROR no sail\nn.Sunk: wet\n\tat n.D.b(D.java:8)\n*07:08:10 INFO idle\n*{\"msg\":\"x\"}",
     );
     check("*07:08:09 ERROR [stderr] n.Sunk: wet\n07:08:09 ERROR [stderr] \tat n.D.b(D.java:8)");
 }
@@ -37,5 +37,19 @@ fn without_times_only_traces_are_joined() {
     );
     check(
         "*thread 'main' panicked at src/a.rs:1:1:\nwet\nnote: run with `RUST_BACKTRACE=1` to see more\n*idle",
+    );
+}
+
+#[test]
+fn a_time_holds_only_the_lines_that_have_none() {
+    let starts = |log: &str| {
+        let mut events = Events::default();
+        log.lines().map(|line| events.starts(line)).collect::<Vec<_>>()
+    };
+    assert_eq!(starts("20290506-07:08:09 wet\nand cold\n20290506-7:9:1 dry"), [true, false, true]);
+    assert_eq!(starts("a_1 | 07:08:09 wet\na_1 | and cold\nb_1 | dry"), [true, false, true]);
+    assert_eq!(
+        starts("May  6 07:08:09 quay a: [07:08:09] wet\nMay  6 07:08:10 quay a: dry"),
+        [true, true]
     );
 }
