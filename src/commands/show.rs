@@ -42,7 +42,7 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     if args.json {
         view::json(out, &entry)?;
     } else if args.markdown {
-        view::markdown::write(out, &entry)?;
+        out.write_all(throwsite_page::markdown(&entry).as_bytes())?;
     } else {
         view::record::write(out, &catalog, &entry)?;
     }

@@ -2,7 +2,6 @@
 
 pub(crate) mod answer;
 mod diagnostic;
-pub(crate) mod markdown;
 pub(crate) mod no_match;
 pub(crate) mod record;
 mod safe;
@@ -13,7 +12,8 @@ pub(crate) mod triage_page;
 
 use std::io::Write;
 
-pub(crate) use safe::{Block, Inline, json, json_line, write_json};
+pub(crate) use safe::{json, json_line, write_json};
+pub(crate) use throwsite_page::{Block, Inline, class_with_ancestor, qualified};
 
 /// Says on stderr what went wrong.
 pub(crate) fn complain(error: &anyhow::Error) {
@@ -35,15 +35,4 @@ pub(crate) fn thousands(number: impl Into<u64>) -> String {
 pub(crate) fn counted(number: impl Into<u64>, noun: &str) -> String {
     let number = number.into();
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
-}
-
-/// `Shelf.add`
-pub(crate) fn qualified(owner: &Option<String>, function: &Option<String>) -> String {
-    [owner, function].into_iter().flatten().cloned().collect::<Vec<_>>().join(".")
-}
-
-/// `ISE (IllegalStateException)`
-fn class_with_ancestor(class: &Option<String>, ancestor: &Option<String>) -> Option<String> {
-    let class = class.as_ref()?;
-    Some(ancestor.as_ref().map_or_else(|| class.clone(), |base| format!("{class} ({base})")))
 }

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 use throwsite_catalog::{Catalog, RecordKey, Result, Revision, StoredRecord, Window};
-use throwsite_model::{Action, ErrorType, Part, Severity, Site};
+use throwsite_model::{
+    Action, Authorship, CodeFacts, ErrorType, Explanation, Origin, Part, Severity, Site, Strategy,
+};
 
 const SCHEMA_VERSION: u32 = 2;
 
@@ -40,7 +42,7 @@ pub struct ErrorRecord {
     pub common_situations: String,
     pub solutions: Vec<String>,
     pub example_fix: Option<String>,
-    pub handling_strategy: Option<String>,
+    pub handling_strategy: Option<Strategy>,
     pub validation_code: Option<String>,
     pub type_guard: Option<String>,
     pub try_catch_pattern: Option<String>,
@@ -67,11 +69,38 @@ pub struct Facts {
     pub class_ancestors: Vec<String>,
     /// The nearest of those that belongs to the language.
     pub standard_ancestor: Option<String>,
+    #[serde(flatten)]
+    pub code: CodeFacts,
+    pub family: Option<FamilyFacts>,
+    /// The ids of `related_errors`.
     pub related: Vec<String>,
+    pub related_errors: Vec<Related>,
+    /// `derived`, `model` or `imported`.
     pub explanation_origin: &'static str,
+    /// Which model wrote it, if one did.
+    pub explanation_author: Option<Authorship>,
     pub revision: String,
     /// Every revision of the repo that holds this record.
     pub revisions: Vec<String>,
+}
+
+/// A record's family, with its size in this catalog.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FamilyFacts {
+    pub slug: String,
+    pub title: String,
+    pub summary: String,
+    pub errors: u32,
+    pub libraries: u32,
+}
+
+/// A record like another, in the same revision.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Related {
+    pub id: String,
+    pub template: String,
+    /// Its page, from the site's root.
+    pub url: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -120,12 +149,20 @@ impl Entry {
         let Some(stored) = states.iter().find(is_wanted) else { return Ok(None) };
         let source = catalog.source(stored)?;
         let lines: Option<Vec<_>> = source.as_ref().map(|text| text.lines().collect());
+        let explanation = explanation(catalog, stored)?;
         Ok(Some(Entry {
-            record: ErrorRecord::new(stored, lines.as_deref()),
-            facts: Facts::new(stored, &states),
+            facts: Facts::read(catalog, stored, &states, &explanation.origin)?,
+            record: ErrorRecord::new(stored, lines.as_deref(), explanation),
             dataset_version: catalog.dataset_version()?,
         }))
     }
+}
+
+/// A record's prose. This is the one place where a stored explanation overlays the derived one.
+pub fn explanation(_catalog: &Catalog, stored: &StoredRecord) -> Result<Explanation> {
+    let derived = throwsite_prose::derive(&stored.record);
+    let written: Option<Explanation> = None;
+    Ok(written.into_iter().fold(derived, Explanation::overlaid))
 }
 
 impl ErrorRecord {
@@ -138,12 +175,15 @@ impl ErrorRecord {
         for file in stored.chunk_by(|a, b| a.record.file_path == b.record.file_path) {
             let source = catalog.source(&file[0])?;
             let lines: Option<Vec<_>> = source.as_ref().map(|text| text.lines().collect());
-            records.extend(file.iter().map(|stored| ErrorRecord::new(stored, lines.as_deref())));
+            for stored in file {
+                let explanation = explanation(catalog, stored)?;
+                records.push(ErrorRecord::new(stored, lines.as_deref(), explanation));
+            }
         }
         Ok(records)
     }
 
-    fn new(stored: &StoredRecord, lines: Option<&[&str]>) -> ErrorRecord {
+    fn new(stored: &StoredRecord, lines: Option<&[&str]>, prose: Explanation) -> ErrorRecord {
         let (record, site) = (&stored.record, stored.record.lead());
         let window = lines.map(|lines| Window::around(site.start_line, lines));
         let link = window.as_ref().and_then(|window| stored.permalink(window.start, window.end));
@@ -165,17 +205,33 @@ impl ErrorRecord {
             source_code_end: window.as_ref().map(|window| window.end),
             source_code: window.map(|window| window.text),
             github_url: link.unwrap_or_else(|| format!("/api/errors/{}", record.id)),
+            documentation: prose.documentation,
+            trigger_scenarios: prose.trigger_scenarios,
+            common_situations: prose.common_situations,
+            solutions: prose.solutions,
+            example_fix: prose.example_fix,
+            handling_strategy: prose.handling_strategy,
+            validation_code: prose.validation_code,
+            type_guard: prose.type_guard,
+            try_catch_pattern: prose.try_catch_pattern,
+            prevention_tips: prose.prevention_tips,
+            tags: prose.tags,
+            background_tag: record.family.clone(),
             analyzed_sha: stored.revision.info.sha.clone(),
             analyzed_at: stored.revision.analyzed_at.clone(),
             content_changed_at: stored.content_changed_at.clone(),
             schema_version: SCHEMA_VERSION,
-            ..ErrorRecord::default()
         }
     }
 }
 
 impl Facts {
-    fn new(stored: &StoredRecord, states: &[StoredRecord]) -> Facts {
+    fn read(
+        catalog: &Catalog,
+        stored: &StoredRecord,
+        states: &[StoredRecord],
+        origin: &Origin,
+    ) -> Result<Facts> {
         let (record, lead) = (&stored.record, stored.record.lead());
         let mut codes = Vec::new();
         for code in [lead].into_iter().chain(&record.sites).flat_map(|site| &site.codes) {
@@ -183,7 +239,8 @@ impl Facts {
                 codes.push(code.clone());
             }
         }
-        Facts {
+        let related_errors = Related::read_all(catalog, stored)?;
+        Ok(Facts {
             template: record.template().to_string(),
             parts: record.template().parts().to_vec(),
             templates: record.templates().iter().map(ToString::to_string).collect(),
@@ -191,11 +248,33 @@ impl Facts {
             codes,
             class_ancestors: lead.class_ancestors.clone(),
             standard_ancestor: lead.standard_ancestor.clone(),
-            related: Vec::new(),
-            explanation_origin: "derived",
+            code: record.facts.clone(),
+            family: None,
+            related: related_errors.iter().map(|related| related.id.clone()).collect(),
+            related_errors,
+            explanation_origin: origin.name(),
+            explanation_author: match origin {
+                Origin::Model(author) => Some(author.clone()),
+                Origin::Derived | Origin::Imported => None,
+            },
             revision: stored.revision.info.name.clone(),
             revisions: states.iter().map(|state| state.revision.info.name.clone()).collect(),
+        })
+    }
+}
+
+impl Related {
+    fn read_all(catalog: &Catalog, of: &StoredRecord) -> Result<Vec<Related>> {
+        let mut related = Vec::new();
+        for id in &of.record.related {
+            let states = catalog.key_of_id(id)?.map(|key| catalog.states(key)).transpose()?;
+            let state = states.into_iter().flatten().find(|state| state.revision == of.revision);
+            related.extend(state.and_then(|state| {
+                let template = state.record.template().to_string();
+                Some(Related { url: state.page()?, template, id: state.record.id })
+            }));
         }
+        Ok(related)
     }
 }
 

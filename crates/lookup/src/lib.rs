@@ -6,6 +6,8 @@ mod entry;
 mod searcher;
 
 pub use answer::{Answer, Match, MatchedSite, Query};
-pub use entry::{Entry, ErrorRecord, Facts, RepoEntry, Repos, SiteFacts};
+pub use entry::{
+    Entry, ErrorRecord, Facts, FamilyFacts, Related, RepoEntry, Repos, SiteFacts, explanation,
+};
 pub use searcher::{Searcher, lookup};
 pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Numeral, Value, mask};

@@ -3,10 +3,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Action, Site, Template};
+use crate::{Action, CodeFacts, Site, Template};
 
 /// All sites of one message in one file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
     pub file_path: String,
@@ -14,6 +14,11 @@ pub struct Record {
     pub code: Option<String>,
     /// In the order of their lines. Never empty.
     pub sites: Vec<Site>,
+    /// The slug of its family.
+    pub family: Option<String>,
+    pub facts: CodeFacts,
+    /// The ids of the records most like it in its revision, nearest first.
+    pub related: Vec<String>,
 }
 
 impl Record {
@@ -46,7 +51,7 @@ impl Record {
             let is_own = |code: &&String| lead.has_text() && holders[*code] == Some(at);
             let code = lead.codes.first().filter(is_own).cloned();
             let id = record_id(repo, code.as_deref().unwrap_or(&key), file_path);
-            Record { id, file_path: file_path.to_owned(), code, sites }
+            Record { id, file_path: file_path.to_owned(), code, sites, ..Record::default() }
         };
         groups.into_iter().enumerate().map(record).collect()
     }

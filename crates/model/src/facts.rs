@@ -1,0 +1,124 @@
+use serde::{Deserialize, Serialize};
+
+/// What the code around a record's lead site says about it. Nothing here is guessed: what a scan
+/// cannot be sure of is left out, so an empty list does not mean that there is none.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CodeFacts {
+    /// The comment above the site, or above the condition around it.
+    pub comment: Option<String>,
+    /// The first paragraph of the function's docs.
+    pub function_doc: Option<String>,
+    /// What those docs say of this error's class, as after `@throws`.
+    pub throws_doc: Option<String>,
+    /// The first paragraph of the docs of the error's class, if the repo declares it.
+    pub class_doc: Option<String>,
+    /// The function's parameters, in order.
+    pub parameters: Vec<String>,
+    /// Whether other code can call the function.
+    pub is_public: bool,
+    /// The parameters that the guard tests as the caller gave them.
+    pub tested_parameters: Vec<String>,
+    /// The local variables that the guard reads and that are set only once.
+    pub locals: Vec<Local>,
+    /// The configuration keys and environment variables that the guard reads.
+    pub settings: Vec<Setting>,
+    /// The fields that the guard reads.
+    pub fields: Vec<Field>,
+    /// The calls in the `try` whose `catch` holds the site.
+    pub attempts: Vec<String>,
+    /// The first line of a `catch` in the same function that takes the error.
+    pub caught_at: Option<u32>,
+    /// Some of the ways in which the repo calls the function.
+    pub routes: Vec<Route>,
+    /// Tests of the repo that expect this message.
+    pub tests: Vec<Test>,
+}
+
+/// A line in a function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    /// With its class: `Kiln.fire`. Empty outside any function.
+    pub function: String,
+    pub file_path: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Local {
+    pub name: String,
+    /// The source text of its value.
+    pub value: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setting {
+    pub kind: SettingKind,
+    pub key: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SettingKind {
+    Configuration,
+    Environment,
+    /// A JVM's `-Dkey=value`.
+    SystemProperty,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub name: String,
+    pub type_name: Option<String>,
+    /// The source text of the value that it is declared with.
+    pub initial: Option<String>,
+    /// The first few statements in its file that change it.
+    pub writes: Vec<Write>,
+    /// How many more there are.
+    pub more_writes: u32,
+}
+
+/// A statement that changes a field.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Write {
+    pub place: Place,
+    pub code: String,
+    pub effect: Effect,
+    /// Functions of the same file that lead to this one, nearest first, each calling the last.
+    pub callers: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// Gives it a value that is neither of those below.
+    #[default]
+    Sets,
+    SetsTrue,
+    SetsFalse,
+    SetsNull,
+    /// Puts something into the collection that it holds.
+    Adds,
+    Removes,
+}
+
+/// A chain of calls that ends in a record's function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Route {
+    /// Where each call is made, the outermost first.
+    pub calls: Vec<Place>,
+    /// Whether other code can call the outermost function.
+    pub is_public: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    /// The line that has the message.
+    pub place: Place,
+    /// The test up to there, or its last lines. Only a record's first test has it.
+    pub code: Option<String>,
+}

@@ -1,0 +1,14 @@
+//! A record as a Markdown page, and the wording that every front shares.
+//!
+//! A "line of prose" is plain text with code in backticks: split it with `throwsite_model::spans`.
+
+mod markdown;
+mod safe;
+mod wording;
+
+pub use markdown::markdown;
+pub use safe::{Block, Inline, is_unsafe};
+pub use wording::{
+    class_with_ancestor, family_size, guards, place, provenance, qualified, raised_at, routes,
+    writes,
+};
