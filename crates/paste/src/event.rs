@@ -4,6 +4,9 @@ use crate::marker::{self, Marker};
 use crate::text::{is_digits, start};
 use crate::{encoding, fields, frame, gutter, head, header};
 
+/// How many lines a traceback shows under one frame.
+const SOURCE_LINES: u8 = 2;
+
 /// Follows the lines of one log.
 #[derive(Default)]
 pub struct Events {
@@ -11,6 +14,7 @@ pub struct Events {
     /// The start of the last line that had a time, which later ones share even if theirs is odd.
     opening: String,
     stream: String,
+    relayed: Relayed,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -21,6 +25,8 @@ enum Within {
     Timed,
     /// A line with only a level, under which an exception may stand.
     Levelled,
+    /// A line with only a time and a logger, above its level and message.
+    Captioned,
     /// A line without a header, or the frames under one.
     Bare,
     /// Python's frames, which a message ends.
@@ -31,6 +37,16 @@ enum Within {
     Goroutines,
     /// A line that announces its message on the next.
     Announced,
+}
+
+/// The trace that the last lines were part of, each behind a header.
+#[derive(Clone, Copy, Default)]
+enum Relayed {
+    #[default]
+    Nothing,
+    Frames,
+    /// With the number of lines since its last frame.
+    Traceback(u8),
 }
 
 impl Events {
@@ -60,6 +76,31 @@ impl Events {
         starts || was_within == Within::Nothing
     }
 
+    /// A logger that captures standard error gives each line of a trace a header.
+    fn advance_at_header(&mut self, text: &str, within: Within) -> bool {
+        let was_within = std::mem::replace(&mut self.within, within);
+        let is_frame =
+            || text.ends_with(')') && text.contains("at ") && frame::parse(body(text)).is_some();
+        let is_cause = || marker::parse(body(text)).is_some();
+        // The bound ends a traceback whose message never comes.
+        self.relayed = match self.relayed {
+            _ if text.ends_with("(most recent call last):") => {
+                self.relayed = Relayed::Traceback(0);
+                return true;
+            }
+            Relayed::Traceback(_) if text.contains("File \"") => Relayed::Traceback(0),
+            Relayed::Traceback(_) if head::classed(body(text), false).is_some() => Relayed::Nothing,
+            Relayed::Traceback(lines) if lines < SOURCE_LINES => Relayed::Traceback(lines + 1),
+            Relayed::Frames if is_cause() => Relayed::Frames,
+            _ if is_frame() => Relayed::Frames,
+            _ => {
+                self.relayed = Relayed::Nothing;
+                return was_within != Within::Captioned || within != Within::Levelled;
+            }
+        };
+        false
+    }
+
     fn advance(&mut self, text: &str, is_indented: bool) -> bool {
         let is_like_last = || {
             (!self.opening.is_empty() && text.starts_with(&self.opening)).then_some(Within::Timed)
@@ -69,13 +110,7 @@ impl Events {
             if within == Within::Timed && text.get(..4).is_some_and(is_digits) {
                 start(text, 8).clone_into(&mut self.opening);
             }
-            // A logger that captures standard error gives each line of a trace a header.
-            let is_frame = text.ends_with(')')
-                && frame::find(text).is_some_and(|at| {
-                    header::parse(text).is_some_and(|header| header.body.len() == text.len() - at)
-                });
-            self.within = within;
-            return !is_frame;
+            return self.advance_at_header(text, within);
         }
         if !is_indented && fields::is_container(text) {
             self.within = Within::Bare;
@@ -110,11 +145,22 @@ impl Events {
     }
 }
 
+/// What follows the header of a line.
+fn body(text: &str) -> &str {
+    header::parse(text).map_or(text, |header| header.body)
+}
+
 fn header_kind(text: &str) -> Option<Within> {
     let starts_with_date =
         text.get(..2).is_some_and(is_digits) && header::has_clock(start(text, 30));
-    let has_time = starts_with_date || header::parse(text)?.has_time;
-    Some(if has_time { Within::Timed } else { Within::Levelled })
+    if starts_with_date {
+        return Some(Within::Timed);
+    }
+    Some(match header::parse(text)? {
+        header if header.is_caption() => Within::Captioned,
+        header if header.has_time => Within::Timed,
+        _ => Within::Levelled,
+    })
 }
 
 fn is_frame(text: &str) -> bool {

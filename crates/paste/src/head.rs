@@ -97,7 +97,10 @@ pub(crate) fn is_class(name: &str) -> bool {
     let last = name.rsplit(['.', '\\', ':']).next().unwrap_or(name);
     let is_qualified =
         last.len() < name.len() && name.starts_with(|c: char| c.is_alphabetic() || c == '_');
-    let is_type = is_capitalized(last) && last.bytes().any(|byte| byte.is_ascii_lowercase());
+    // A name in capitals is a constant, unless it is short and has a whole package before it.
+    let is_acronym = || last.len() <= 4 && !is_capitalized(name) && name.matches('.').count() >= 3;
+    let is_type = is_capitalized(last)
+        && (last.bytes().any(|byte| byte.is_ascii_lowercase()) || is_acronym());
     (is_type && (is_qualified || has_error_suffix(last)))
         || (name.contains("::") && has_error_suffix(last))
 }

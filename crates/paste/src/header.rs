@@ -20,6 +20,15 @@ pub(crate) struct Header<'a> {
 }
 
 impl Header<'_> {
+    /// java.util.logging puts the time, class and method on a line above the level and message.
+    pub(crate) fn is_caption(&self) -> bool {
+        self.has_time
+            && self.level.is_none()
+            && self.logger.is_some_and(is_qualified_logger)
+            && !self.body.is_empty()
+            && !self.body.contains(' ')
+    }
+
     pub(crate) fn logger(&self) -> Option<Frame> {
         self.logger.map(logger_frame)
     }

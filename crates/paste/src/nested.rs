@@ -74,9 +74,16 @@ fn after_class(message: &str, end: usize) -> Option<(usize, PastedError)> {
     if !is_error && name.matches(['.', '\\']).count() < 2 && !is_joined() {
         return None;
     }
-    let text = &message[start..];
+    let text = enclosed(&message[..start], &message[start..]);
     let head = head::classed(text, false).filter(|head| !head.message.is_empty())?;
     Some((start, head.into_error(text)))
+}
+
+/// The text up to the mark that closes the quote or bracket before it, if there is one.
+fn enclosed<'a>(before: &str, text: &'a str) -> &'a str {
+    let pairs = [('"', '"'), ('“', '”'), ('`', '`'), ('[', ']'), ('(', ')')];
+    let pair = pairs.into_iter().find(|(open, _)| before.ends_with(*open));
+    pair.and_then(|(_, close)| text.rsplit_once(close)).map_or(text, |(inside, _)| inside)
 }
 
 /// Python's `Full('message')`.

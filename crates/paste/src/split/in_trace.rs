@@ -56,7 +56,10 @@ impl Splitter<'_> {
 
     fn take_in_traceback(&mut self, text: &str, is_indented: bool) -> bool {
         let Some(error) = self.chain.current() else { return false };
-        let is_expected = !is_indented && (text.contains(':') || !self.echo.is_empty());
+        let is_expected = match is_indented {
+            true => !self.echo.is_empty() && head::starts_with_type(text),
+            false => !self.echo.is_empty() || text.contains(':'),
+        };
         let head = head::parse(text, is_expected);
         if head.class.is_some() && (!is_indented || !head.message.is_empty()) {
             let mut frames = std::mem::take(&mut error.frames);

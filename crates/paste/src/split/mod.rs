@@ -42,6 +42,8 @@ struct Splitter<'a> {
     is_rethrown: bool,
     /// Source that was echoed before its error.
     echo: Vec<String>,
+    /// The logger that was named on the line before its message.
+    caption: Option<Frame>,
 }
 
 /// Appends the errors that the lines hold.
@@ -56,6 +58,7 @@ pub(crate) fn split(lines: &[Line], containers: u32, errors: &mut Vec<PastedErro
         after_blank: false,
         is_rethrown: false,
         echo: Vec::new(),
+        caption: None,
     };
     let unflattened = crate::flattened::cut(lines);
     let mut rest = unflattened.as_deref().unwrap_or(lines);

@@ -5,7 +5,7 @@ use crate::chain::{Link, take_trailing_logger};
 use crate::frame::{self, Style};
 use crate::gutter::Line;
 use crate::looks::{is_before_go_frame, is_repeat};
-use crate::{fields, head, header, marker};
+use crate::{Frame, fields, head, header, marker};
 
 /// How many lines ahead a message's frames, or its further paragraphs, are looked for.
 const LOOKAHEAD: usize = 20;
@@ -46,9 +46,18 @@ impl Splitter<'_> {
         if let Some(header) =
             header::parse(text).filter(|header| header.has_time || !self.awaits_frames(lines))
         {
+            let has_level =
+                |line: &Line| header::parse(line.text).is_some_and(|next| !next.has_time);
+            if header.is_caption() && lines.get(1).is_some_and(has_level) {
+                let function = Some(header.body.to_owned());
+                self.caption = header.logger().map(|logger| Frame { function, ..logger });
+                self.state = State::Idle;
+                return;
+            }
             let line = if header.has_time { header.after_time } else { lines[0].full };
             let mut error = head::parse(header.body, false).into_error(line.trim_start());
-            (error.level, error.logger) = (header.level, header.logger());
+            (error.level, error.logger) =
+                (header.level, self.caption.take().or_else(|| header.logger()));
             take_trailing_logger(&mut error);
             self.start(error, Link::Separate);
             self.state = State::Message { is_logged: true };

@@ -53,3 +53,19 @@ fn a_time_holds_only_the_lines_that_have_none() {
         [true, true]
     );
 }
+
+#[test]
+fn a_header_on_every_line_does_not_part_a_trace() {
+    let relayed = |log: &str| {
+        let line = |line: &str| match line.strip_prefix('*') {
+            Some(first) => format!("*07:08:09 ERROR [err] {first}"),
+            None => format!("07:08:09 ERROR [err] {line}"),
+        };
+        check(&log.lines().map(line).collect::<Vec<_>>().join("\n"));
+    };
+    relayed("*n.Sunk: wet\n\tat n.D.b(D.java:8)\nCaused by: a.Leak: hull\n\t... 1 more\n*idle");
+    relayed(
+        "*Traceback (most recent call last):\n  File \"a.py\", line 1, in go\n    go()\nOSError: wet\n*idle",
+    );
+    check("*May 06, 2029 7:08:09 AM net.ferry.Deck board\nSEVERE: wet\n*INFO: idle");
+}

@@ -71,6 +71,10 @@ fn python_prints_the_root_first_and_the_message_last() {
             "ferry/deck.py:8: in board\n    raise Sunk(why)\nE   ferry.Sunk: MSG",
             "<ferry.Sunk> MSG [board@ferry/deck.py:8]",
         ),
+        (
+            "  File \"deck.py\", line 8, in board\n  raise DeckSunk(why)\n  DeckSunk: MSG",
+            "<DeckSunk> MSG [board@deck.py:8]",
+        ),
         ("FAILED t.py::test_go - ferry.Sunk: deck low...", "<ferry.Sunk> deck low..."),
         ("RetryError: spent (Caused by Sunk('MSG'))", "<RetryError> spent | ><Sunk> MSG"),
     ]);

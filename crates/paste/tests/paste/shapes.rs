@@ -94,6 +94,10 @@ fn a_header_of_any_layout_is_no_part_of_the_message() {
         ("07:08:09\tERROR\ttide-2\tnet.ferry.Deck\tMSG", "MSG by net.ferry.Deck@"),
         ("old/dock.log:2029-05-06 07:08:09 ERROR MSG", "MSG"),
         ("05-06 07:08:09.101  88  91 E Deck    : MSG", "MSG"),
+        (
+            "May 06, 2029 7:08:09 AM net.ferry.Deck board\nSEVERE: MSG",
+            "MSG by net.ferry.Deck.board@",
+        ),
         ("WARNING:ferry.deck:MSG", "MSG by ferry.deck@"),
         ("E0506 07:08:09.101010   88 deck.go:8] MSG", "MSG by @deck.go:8"),
         ("[2029-05-06T07:08:09Z ERROR ferry::deck] MSG", "MSG"),
@@ -131,6 +135,11 @@ fn a_wrapper_on_the_same_line_gives_two_links() {
         ("dock says net.ferry.Sunk: MSG", "dock says net.ferry.Sunk: MSG | ><net.ferry.Sunk> MSG"),
         ("rpc.RemoteException(net.ferry.Sunk): MSG", "<net.ferry.Sunk> MSG"),
         ("WARN cannot board\njava.io.EOFException", "cannot board | ><java.io.EOFException>"),
+        ("WARN no sail\nnet.ferry.util.ISE: MSG", "no sail | ><net.ferry.util.ISE> MSG"),
+        (
+            "I got \"net.ferry.Sunk: MSG\" twice",
+            "I got \"net.ferry.Sunk: MSG\" twice | ><net.ferry.Sunk> MSG",
+        ),
         ("ERROR MSG\nn.Sunk: MSG", "<n.Sunk> MSG"),
         ("ERROR no sail err=\"MSG\" try=2", "no sail | >MSG"),
         (r#"a.Late: got 500 {"message":"MSG"}"#, r#"<a.Late> got 500 {"message":"MSG"} | >MSG"#),
