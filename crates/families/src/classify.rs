@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use throwsite_model::{ConditionKind, Record, Site};
 
-use crate::phrase::{Phrase, words};
+use crate::phrase::{BREAK, Phrase, name_words, words};
 use crate::{FAMILIES, Family, Shape, Signals};
 
 /// The least weight that names a family.
@@ -51,7 +51,7 @@ struct Evidence {
     vetoed: bool,
 }
 
-/// Weight first; among equals the phrase that ends in an earlier clause, then the longer one.
+/// Weight first; among equals the phrase in an earlier clause, then the longer one.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     weight: u8,
@@ -132,22 +132,41 @@ impl Index {
         index
     }
 
-    fn weigh_wording(&self, site: &Site, evidence: &mut [Evidence]) {
-        let words = words(&site.templates[0]);
-        let mut clause = 0;
-        for (at, word) in words.iter().enumerate() {
-            clause += usize::from(word == ",");
+    /// Each phrase in the words: its family, and its rank unless it is a veto.
+    fn find<'a>(&'a self, words: &'a [String]) -> impl Iterator<Item = (usize, Option<Rank>)> {
+        words.iter().enumerate().flat_map(move |(at, word)| {
             let candidates = self.phrases.get(key(word)).into_iter().flatten();
-            for (family, phrase, weight) in candidates.filter(|c| c.1.matches_at(&words, at)) {
-                let evidence = &mut evidence[*family];
-                let Some(weight) = *weight else {
-                    evidence.vetoed = true;
-                    continue;
-                };
-                let rank = Rank { weight, clause: Reverse(clause), length: phrase.length() };
-                evidence.phrase = evidence.phrase.max(rank);
+            let found = candidates.filter(move |(_, phrase, _)| phrase.matches_at(words, at));
+            found.map(move |(family, phrase, weight)| {
+                let clause = Reverse(words[..at].iter().filter(|word| *word == BREAK).count());
+                (*family, weight.map(|weight| Rank { weight, clause, length: phrase.length() }))
+            })
+        })
+    }
+
+    fn weigh_wording(&self, site: &Site, evidence: &mut [Evidence]) {
+        for (family, rank) in self.find(&words(&site.templates[0])) {
+            match rank {
+                Some(rank) => evidence[family].phrase = evidence[family].phrase.max(rank),
+                None => evidence[family].vetoed = true,
             }
         }
+    }
+
+    /// The family that a library's own class spells out, as `ShelfNotFoundError` does.
+    fn read_class(&self, class: &str) -> Option<usize> {
+        let words = name_words(class);
+        let ranks = self.find(&words).filter_map(|(family, rank)| Some((rank?, family)));
+        ranks.max().filter(|(rank, _)| rank.weight >= WORDING).map(|(_, family)| family)
+    }
+
+    fn of_thrown(&self, site: &Site) -> Option<usize> {
+        let standard = site.standard_ancestor.as_deref();
+        let own = standard.and_then(|standard| classes(site).position(|class| class == standard));
+        classes(site).enumerate().find_map(|(at, class)| {
+            let is_own = at < own.unwrap_or(0);
+            self.classes.get(class).copied().or_else(|| is_own.then(|| self.read_class(class))?)
+        })
     }
 
     fn weigh_names(&self, site: &Site, evidence: &mut [Evidence]) {
@@ -158,7 +177,7 @@ impl Index {
         let of_code = site.codes.iter().find_map(|code| self.codes.get(code.as_str()).copied());
         let families = [
             (of_code, CODE),
-            (classes(site).find_map(of_class), CLASS),
+            (self.of_thrown(site), CLASS),
             (of_caught.copied().flatten(), CAUGHT),
         ];
         for (family, weight) in families {

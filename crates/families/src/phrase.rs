@@ -3,7 +3,7 @@
 use throwsite_model::{Part, Template};
 
 /// Stands between clauses, so that no phrase is assembled from two of them.
-const BREAK: &str = ",";
+pub(crate) const BREAK: &str = ",";
 /// How many words `..` may stand for.
 const GAP: usize = 4;
 /// What a message says about its failure comes first; the rest is advice and dumps.
@@ -20,6 +20,21 @@ pub(crate) fn words(template: &Template) -> Vec<String> {
     }
     words.truncate(MAX_WORDS);
     words.pop_if(|word| word == BREAK);
+    words
+}
+
+/// The words of a name in camel case.
+pub(crate) fn name_words(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let (mut start, mut last) = (0, 'A');
+    for (at, c) in name.char_indices() {
+        if c.is_uppercase() && !last.is_uppercase() {
+            push(&mut words, &name[start..at]);
+            start = at;
+        }
+        last = c;
+    }
+    push(&mut words, &name[start..]);
     words
 }
 
