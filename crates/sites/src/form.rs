@@ -220,12 +220,14 @@ pub(crate) struct Function {
     pub is_constructor: bool,
     /// Whether only its own file can name it.
     pub is_private: bool,
+    pub is_macro: bool,
     /// None for an abstract method.
     pub body: Option<Expr>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Param {
+    pub span: Span,
     pub name: Name,
     pub type_name: Option<Name>,
     pub default: Option<Expr>,

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::form::{Class, Function, Import, Unit, Variable};
 use crate::languages::{Reach, Rules, rules_for};
-use crate::{File, bundles};
+use crate::{File, bundles, names};
 
 pub(crate) type FileId = usize;
 
@@ -24,6 +24,8 @@ pub(crate) struct Source<'a> {
     pub rules: Option<&'static Rules>,
     folder: &'a str,
     imports: OnceLock<FxHashMap<&'a str, &'a Import>>,
+    /// One for each class.
+    lineages: Vec<OnceLock<Vec<Type<'a>>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +61,7 @@ pub(crate) struct Symbols<'a> {
     methods: Table<'a, &'a str>,
     subclasses: Table<'a, &'a str>,
     class_names: FxHashSet<&'a str>,
+    macro_names: FxHashSet<&'a str>,
     /// Each file by the path that a relative import gives it.
     modules: FxHashMap<&'a str, FileId>,
     messages: FxHashMap<&'a str, &'a str>,
@@ -68,7 +71,8 @@ impl<'a> Symbols<'a> {
     pub(crate) fn new(files: &[File<'a>]) -> Symbols<'a> {
         let source = |(id, &File { path, text, unit }): (usize, &File<'a>)| {
             let (rules, folder) = (rules_for(path), folder_of(path));
-            Source { id, path, text, unit, rules, folder, imports: OnceLock::new() }
+            let lineages = unit.classes.iter().map(|_| OnceLock::new()).collect();
+            Source { id, path, text, unit, rules, folder, imports: OnceLock::new(), lineages }
         };
         let mut symbols = Symbols {
             sources: files.iter().enumerate().map(source).collect(),
@@ -77,6 +81,7 @@ impl<'a> Symbols<'a> {
             methods: Table::default(),
             subclasses: Table::default(),
             class_names: FxHashSet::default(),
+            macro_names: FxHashSet::default(),
             modules: FxHashMap::default(),
             messages: FxHashMap::default(),
         };
@@ -111,6 +116,9 @@ impl<'a> Symbols<'a> {
                 Item::Function(function),
                 function.is_private,
             );
+            if function.is_macro {
+                self.macro_names.insert(name);
+            }
             if function.owner.is_some() && function.body.is_some() {
                 self.methods.entry(name).or_default().push(symbol);
             }
@@ -138,6 +146,10 @@ impl<'a> Symbols<'a> {
     /// The text that a message catalog has for a key.
     pub(crate) fn message(&self, key: &str) -> Option<&'a str> {
         self.messages.get(key).copied()
+    }
+
+    pub(crate) fn is_macro(&self, name: &str) -> bool {
+        self.macro_names.contains(name)
     }
 
     pub(crate) fn has_messages(&self) -> bool {
@@ -189,7 +201,7 @@ impl<'a> Symbols<'a> {
         // A package can be split over source roots, and a nested class is inherited without import.
         let is_foreign = |rules: &Rules| rules.standard_parent(name).is_some();
         let may_be_elsewhere = reach == Reach::Folder
-            && crate::names::is_capitalized(name)
+            && names::is_capitalized(name)
             && !source.rules.is_some_and(is_foreign);
         starred.unwrap_or_else(|| self.nearest(file, "", name, |_| may_be_elsewhere))
     }
@@ -241,7 +253,7 @@ impl<'a> Symbols<'a> {
         let Some(&last) = self.class_names.get(last) else { return found };
         let class =
             self.nearest(file, "", last, is_in_module).into_iter().find_map(Symbol::as_type);
-        class.map(|class| self.members(class, name)).unwrap_or_default()
+        class.map(|class| self.own_members(class, name)).unwrap_or_default()
     }
 
     /// The declarations in the one file, of those allowed, whose path is most like this file's.
@@ -265,6 +277,13 @@ impl<'a> Symbols<'a> {
         best.map(|best| self.in_file(best.id, owner, name).to_vec()).unwrap_or_default()
     }
 
+    fn nearest_class(&self, file: FileId, name: &'a str) -> Option<Type<'a>> {
+        let declares_it = |other: &Source<'_>| {
+            self.in_file(other.id, "", name).iter().any(|symbol| symbol.as_type().is_some())
+        };
+        self.nearest(file, "", name, declares_it).into_iter().find_map(Symbol::as_type)
+    }
+
     fn is_kin(&self, a: FileId, b: FileId) -> bool {
         let family = |file: FileId| self.sources[file].rules.map(|rules| rules.family);
         family(a) == family(b)
@@ -272,11 +291,28 @@ impl<'a> Symbols<'a> {
 
     pub(crate) fn type_named(&self, file: FileId, name: &'a str) -> Type<'a> {
         let found = self.global(file, name).into_iter().find_map(Symbol::as_type);
-        found.unwrap_or(Type { name, file, class: None })
+        let unknown = Type { name, file, class: None };
+        // An error class often arrives through a module or a variable: `errors.Base`.
+        let anywhere = || {
+            let is_foreign =
+                self.import(file, name).is_some_and(|import| !import.module.starts_with('.'));
+            let is_distinctive = names::is_error_class(name) && names::words(name).count() > 1;
+            let allowed = is_distinctive && !is_foreign && !self.is_standard(unknown);
+            allowed.then(|| self.nearest_class(file, name)).flatten()
+        };
+        found.or_else(anywhere).unwrap_or(unknown)
     }
 
     /// A type and its ancestors, nearest first, as far as the code base declares them.
     pub(crate) fn lineage(&self, start: Type<'a>) -> Vec<Type<'a>> {
+        let source = &self.sources[start.file];
+        match start.class.and_then(|class| source.unit.classes.element_offset(class)) {
+            Some(at) => source.lineages[at].get_or_init(|| self.trace_lineage(start)).clone(),
+            None => vec![start],
+        }
+    }
+
+    fn trace_lineage(&self, start: Type<'a>) -> Vec<Type<'a>> {
         let mut lineage = vec![start];
         let mut next = 0;
         while let Some(&Type { name, file, class }) =
@@ -293,8 +329,7 @@ impl<'a> Symbols<'a> {
                     && !self.is_standard(found)
                 {
                     // The parent was written with its module: `errors.Base`.
-                    let anywhere = self.nearest(file, "", parent, |_| true);
-                    found = anywhere.into_iter().find_map(Symbol::as_type).unwrap_or(found);
+                    found = self.nearest_class(file, parent).unwrap_or(found);
                 }
                 if !lineage.iter().any(|seen| {
                     seen.name == found.name && seen.class.is_some() == found.class.is_some()

@@ -9,6 +9,7 @@ use super::rows::{Effect, Raise, Row};
 use super::value::{Argument, Data, Deferred, Invocation, Place, Value};
 use super::{Walker, conventions};
 use crate::form::{Call, Function, Kind};
+use crate::names;
 use crate::symbols::FileId;
 
 /// A function of at most this many bytes does little but what we found in it.
@@ -32,9 +33,11 @@ impl<'a> Walker<'a> {
         if let Some(value) = self.format_by_name(&plain) {
             return value;
         }
-        let call = if self.depth() == 0 { plain.given() } else { plain.clone() };
-        self.raising_call(&call, raise)
-            .unwrap_or_else(|| Value::deferred(place, Deferred::Call(plain)))
+        let call = if self.frame.is_expanded { plain.given() } else { plain.clone() };
+        // A text that the file's own code gets back is worked out again if it turns out to matter.
+        let value =
+            self.raising_call(&call, raise).filter(|value| self.depth() > 0 || !value.is_text());
+        value.unwrap_or_else(|| Value::deferred(place, Deferred::Call(plain)))
     }
 
     fn operands(&mut self, place: Place, call: &'a Call) -> Invocation<'a> {
@@ -108,7 +111,15 @@ impl<'a> Walker<'a> {
         }
         let is_given = call.operands().chain(&call.this).any(|operand| operand.is_given);
         let may_construct = self.may_construct(call);
-        let callee = if is_given || may_construct { self.callee(call) } else { None };
+        // A constructor can leave the setting of its message to a method.
+        let is_constructing =
+            self.depth() > 0 && self.frame.function.is_some_and(|function| function.is_constructor);
+        let is_given = is_given
+            || (is_constructing
+                && call.object().is_some_and(|object| object.as_object().is_some()));
+        // A conversion to an error type makes an error, and a macro raises where it is used.
+        let may_raise = names::is_error_class(call.name()) || self.symbols.is_macro(call.name());
+        let callee = if is_given || may_construct || may_raise { self.callee(call) } else { None };
         let class = match callee {
             Some(Callee::Class(class)) => Some(class),
             None if may_construct => Some(self.symbols.type_named(call.scope.file, call.name())),
@@ -117,16 +128,20 @@ impl<'a> Walker<'a> {
         if let Some(class) = class.filter(|class| self.is_error_class(*class) && row.is_none()) {
             return Some(self.construct_error(call, class));
         }
+        let makes_object = call.call.is_new || class.is_some_and(|class| class.class.is_some());
         let mut result = None;
-        if let Some(Callee::Function(file, function)) = callee.as_ref().filter(|_| is_given) {
+        if let Some(Callee::Function(file, function)) = &callee
+            && (is_given || function.is_macro)
+        {
             let found = self.found.len();
             result = self.follow(call, *file, function, row);
-            if self.found.len() > found {
+            // A function that returns the text, decorated, is a formatter whatever its name.
+            if self.found.len() > found || result.as_ref().is_some_and(Value::is_text) {
                 return result;
             }
         }
         let raise =
-            row.or_else(|| self.raise_by_name(call, callee.is_some()).filter(|_| class.is_none()));
+            row.or_else(|| self.raise_by_name(call, callee.is_some()).filter(|_| !makes_object));
         raise.and_then(|raise| self.raise_by(call, raise)).or(result)
     }
 
@@ -161,7 +176,8 @@ impl<'a> Walker<'a> {
             }
         }
         if self.depth() == 0 {
-            return result.error().is_some().then(|| result.at(call.place));
+            let is_formatter = result.is_given && result.alternatives().iter().all(Value::is_text);
+            return (is_formatter || result.error().is_some()).then(|| result.at(call.place));
         }
         match (&call.call.receiver, object.filter(|object| object.as_object().is_some())) {
             (Some(receiver), Some(object)) => self.store(receiver, object),
@@ -176,7 +192,7 @@ impl<'a> Walker<'a> {
         let raised = found.raised.borrow();
         let words = raised.given_words();
         words >= 2
-            || (words == 1 && is_dedicated && found.levels <= 3 && raised.action != Action::Logs)
+            || (words == 1 && is_dedicated && found.levels <= 2 && raised.action != Action::Logs)
     }
 }
 

@@ -6,10 +6,10 @@ use super::Walker;
 use super::locals::THIS;
 use super::raise::Raised;
 use super::rows::Raise;
-use super::value::{Argument, Deferred, Invocation, Object, Place, Text, Value};
+use super::value::{Argument, Data, Deferred, Invocation, Object, Place, Text, Value};
 use crate::form::{Function, Kind};
 use crate::names;
-use crate::symbols::{CONSTRUCTOR, FileId, Item, Type};
+use crate::symbols::{CONSTRUCTOR, FileId, Item, Symbol, Type};
 
 /// The field for what a constructor passes to a parent outside the code base.
 const PASSED_UP: &str = "<passed up>";
@@ -44,6 +44,19 @@ impl<'a> Walker<'a> {
             Object { class: Some(class), fields: Vec::new(), error: None },
         );
         self.initialize(empty, &self.symbols.lineage(class), call)
+    }
+
+    /// The object that makes a call, if its class can only be constructed in one way.
+    pub(super) fn own_object(&mut self, call: &Invocation<'a>) -> Option<Value<'a>> {
+        let class =
+            self.owner_type(call.scope).filter(|_| self.rules_of(call.scope.file).implicit_this)?;
+        let [Symbol { item: Item::Function(only), .. }] =
+            self.symbols.own_members(class, CONSTRUCTOR)[..]
+        else {
+            return None;
+        };
+        let nothing = Invocation { receiver: None, args: Vec::new(), ..call.clone() };
+        (only.params.is_empty() && self.depth() == 0).then(|| self.construct(&nothing, class))
     }
 
     /// Runs the first constructor that one of these classes has for the call.
@@ -86,8 +99,7 @@ impl<'a> Walker<'a> {
         lineage: &[Type<'a>],
         call: &Invocation<'a>,
     ) -> Option<(FileId, &'a Function)> {
-        let is_function =
-            |symbol: &crate::symbols::Symbol<'a>| matches!(symbol.item, Item::Function(_));
+        let is_function = |symbol: &Symbol<'a>| matches!(symbol.item, Item::Function(_));
         // A plain function that is called with `new` is its class's constructor.
         let own = |class: &Type<'a>| match self.symbols.own_members(*class, CONSTRUCTOR) {
             found if found.is_empty() && class.class.is_none() => self
@@ -133,6 +145,19 @@ impl<'a> Walker<'a> {
         let object = self.construct(call, class);
         let guess = self.guess_message(&call.args);
         let mut raised = self.error_of(&object, class, &guess);
+        // A class can keep a format and its values apart until it is printed.
+        if call.args.len() > 1 {
+            let tables: Vec<_> = call
+                .args
+                .iter()
+                .filter(|arg| matches!(arg.value.data, Data::Map(_)))
+                .cloned()
+                .collect();
+            let texts = raised.texts.drain(..).map(|text| Value::text(call.place, text));
+            let filled = self.format(&Value::either(call.place, texts), None, &tables);
+            raised.texts =
+                filled.alternatives().iter().filter_map(Value::as_text).cloned().collect();
+        }
         raised.codes.add(self.codes_of_call(call, usize::MAX));
         self.note_object(call.place, &object, raised)
     }
@@ -168,8 +193,9 @@ impl<'a> Walker<'a> {
         let must_be_given = raised.given_words() >= 2;
         for candidate in self.message_candidates(object, class) {
             let texts = self.texts(&candidate);
+            let least = texts.iter().map(Text::word_count).max().unwrap_or(0).clamp(1, 2);
             let says_enough =
-                |text: &Text<'a>| text.word_count() > 0 && (text.is_given() || !must_be_given);
+                |text: &Text<'a>| text.word_count() >= least && (text.is_given() || !must_be_given);
             if texts.iter().any(says_enough) {
                 raised.texts = texts.into_iter().filter(says_enough).collect();
                 break;

@@ -262,12 +262,10 @@ impl<'a> Walker<'a> {
         }
         // More text among the later arguments, or no format at all, means that they are joined.
         let joins = raise.test.is_some() && self.rules().joins_arguments;
-        let error_type =
-            if raise.action == Action::Builds && self.rules().standard_classes.is_empty() {
-                ErrorType::ErrorCode
-            } else {
-                raise.error_type
-            };
+        // C has no errors to return, only codes, so a text that is reported is printed.
+        let is_printed =
+            raise.action == Action::Builds && self.rules().family == throwsite_model::Language::C;
+        let error_type = if is_printed { ErrorType::Console } else { raise.error_type };
         Some(Raise {
             style: if joins { Style::Joined(" ") } else { Style::Guess },
             error_type,

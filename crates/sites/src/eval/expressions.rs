@@ -9,11 +9,25 @@ impl<'a> Walker<'a> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Value<'a> {
         let place = self.place(expr.span);
         if self.depth() > 0 {
-            let Some(steps_left) = self.steps_left.checked_sub(1) else {
-                return Value::unknown(place);
+            return if self.take_step() {
+                self.value_of_expr(place, expr)
+            } else {
+                Value::unknown(place)
             };
-            self.steps_left = steps_left;
         }
+        // What is looked into for one expression must not starve the one around it.
+        self.steps_left = super::inline::MAX_STEPS;
+        let value = self.value_of_expr(place, expr);
+        self.steps_left = super::inline::MAX_STEPS;
+        value
+    }
+
+    pub(super) fn take_step(&mut self) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left > 0
+    }
+
+    fn value_of_expr(&mut self, place: Place, expr: &'a Expr) -> Value<'a> {
         let unit = self.symbols.sources[place.file].unit;
         let data = match &expr.kind {
             Kind::Unknown | Kind::Leave => Data::Unknown,
@@ -293,6 +307,7 @@ impl<'a> Walker<'a> {
         let mut frame = Frame::new(Scope { owner, in_function: true, ..outer.scope });
         frame.function =
             Some(function).filter(|function| function.name.is_some()).or(outer.function);
+        frame.is_expanded = outer.is_expanded;
         frame.guards = std::mem::take(&mut outer.guards);
         frame.guards_from =
             if function.name.is_some() { frame.guards.len() } else { outer.guards_from };
@@ -303,11 +318,14 @@ impl<'a> Walker<'a> {
         let (result, changes, locals, guards) = self.in_frame(frame, |walker| {
             let mark = walker.frame.locals.mark();
             for param in &function.params {
-                let unknown = Value::unknown(walker.place(function.span));
-                walker
-                    .frame
-                    .locals
-                    .set(&param.name, walker.typed(unknown, param.type_name.as_deref()));
+                let unknown = Value::unknown(walker.place(param.span));
+                let value = match param.default.as_ref().map(|default| walker.eval(default)) {
+                    Some(default) if default.word_count() > 1 => {
+                        Value::either(unknown.place, [unknown, default])
+                    }
+                    _ => walker.typed(unknown, param.type_name.as_deref()),
+                };
+                walker.frame.locals.set(&param.name, value);
             }
             let (result, _) = walker.run(function);
             let frame = &mut walker.frame;

@@ -36,6 +36,14 @@ impl<'a> Walker<'a> {
         if self.depth() == 0 {
             self.note_result(place, &result);
         }
+        // What a formatter was given is the result of the function that wrote to it.
+        let formatter = self.frame.function.filter(|function| {
+            self.rules().writes_descriptions && function.name.as_deref() == Some("fmt")
+        });
+        let written = formatter
+            .and_then(|function| self.frame.locals.get(&function.params.first()?.name))
+            .filter(|text| text.is_text());
+        let result = written.cloned().unwrap_or(result);
         self.frame.exits.push((result, self.frame.locals.get(THIS).cloned()));
         self.frame.has_left = true;
     }

@@ -44,7 +44,9 @@ impl<'a> Walker<'a> {
                 let all: Vec<_> = all.iter().map(|one| self.resolved(one, effort)).collect();
                 return Value::either(value.place, all).at(value.place);
             }
-            Data::Deferred(deferred) => self.look_into(value.place, deferred, effort),
+            Data::Deferred(deferred) if self.take_step() => {
+                self.look_into(value.place, deferred, effort)
+            }
             _ => None,
         };
         match found.filter(|found| {
@@ -294,7 +296,8 @@ impl<'a> Walker<'a> {
         let (steps_left, found) =
             (std::mem::replace(&mut self.steps_left, steps), self.found.len());
         self.entered.push(place);
-        let value = self.in_frame(Frame::new(scope), |walker| walker.eval(expr));
+        let frame = Frame { is_expanded: false, ..Frame::new(scope) };
+        let value = self.in_frame(frame, |walker| walker.eval(expr));
         self.entered.pop();
         self.steps_left = steps_left;
         self.found.truncate(found);
@@ -316,6 +319,9 @@ impl<'a> Walker<'a> {
             if receiver.as_object().is_some() || receiver.is_text() {
                 call.receiver = Some(receiver);
             }
+        }
+        if call.receiver.is_none() && call.this.is_none() {
+            call.this = self.own_object(&call);
         }
         let result = match self.callee(&call) {
             Some(Callee::Function(file, function)) => {

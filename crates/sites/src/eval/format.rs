@@ -85,6 +85,12 @@ impl<'a> Walker<'a> {
     ) -> Option<Value<'a>> {
         let mut positional = args.iter().filter(|arg| arg.name.is_none()).map(|arg| &arg.value);
         match key {
+            Key::Next | Key::At(_)
+                if args.iter().all(|arg| matches!(arg.value.data, Data::Map(_)))
+                    && !args.is_empty() =>
+            {
+                None
+            }
             Key::Next => {
                 *next += 1;
                 positional.nth(*next - 1).cloned()

@@ -9,9 +9,9 @@ use crate::symbols::FileId;
 /// Calls are followed this many levels deep.
 pub(super) const MAX_DEPTH: usize = 10;
 
-/// All that is followed from one call in a file's own code may evaluate this many expressions,
-/// so that the cost of a scan grows only with the size of the code.
-pub(super) const MAX_STEPS: u32 = 4000;
+/// All that is looked into for one expression of a file's own code may take this many steps, so
+/// that the cost of a scan grows only with the size of the code.
+pub(super) const MAX_STEPS: u32 = 5000;
 
 impl<'a> Walker<'a> {
     /// Gives the function's result and its object afterwards. The sites in it stay in `found`.
@@ -22,9 +22,6 @@ impl<'a> Walker<'a> {
         this: Option<Value<'a>>,
         args: &[Argument<'a>],
     ) -> Option<(Value<'a>, Option<Value<'a>>)> {
-        if self.depth() == 0 {
-            self.steps_left = MAX_STEPS;
-        }
         if self.depth() >= MAX_DEPTH || self.steps_left == 0 {
             return None;
         }
@@ -32,6 +29,7 @@ impl<'a> Walker<'a> {
         let mut frame =
             Frame::new(Scope { file, owner: function.owner.as_deref(), in_function: true });
         frame.function = Some(function);
+        frame.is_expanded = self.frame.is_expanded && function.is_macro;
         if let Some(this) =
             this.filter(|this| function.owner.is_some() || this.as_object().is_some())
         {
@@ -100,7 +98,7 @@ impl<'a> Walker<'a> {
                             self.typed(value, param.type_name.as_deref())
                         }
                         (None, Some(default)) => self.eval(default),
-                        (None, None) => Value::new(place, Data::Null),
+                        (None, None) => Value::new(self.place(param.span), Data::Null),
                     }
                 }
             };

@@ -71,7 +71,10 @@ impl<'a> Walker<'a> {
         let says_little = text.word_count() < 2;
         let mut filled = Text { pieces: Vec::new(), written: text.written.clone() };
         for piece in &text.pieces {
-            let Some(hole) = piece.as_hole().filter(|hole| says_little || hole.is_given) else {
+            let Some(hole) = piece
+                .as_hole()
+                .filter(|hole| says_little || hole.is_given || names_a_constant(hole))
+            else {
                 filled.push_piece(piece.clone());
                 continue;
             };
@@ -84,6 +87,10 @@ impl<'a> Walker<'a> {
             match forced.word_count() {
                 0 => filled.push_piece(piece.clone()),
                 _ if forced.is_given || hole.is_text() => filled.push(forced),
+                _ if names_a_constant(hole) && forced.as_constant().is_some() => {
+                    filled.push(forced)
+                }
+                _ if !says_little => filled.push_piece(piece.clone()),
                 1 => filled.push_piece(piece.clone()),
                 _ => filled.push(Value::either(hole.place, [Value::unknown(hole.place), forced])),
             }
@@ -167,6 +174,12 @@ impl<'a> Walker<'a> {
             ),
         }
     }
+}
+
+/// A call that is given nothing but an enum's constant, such as one that spells out a code.
+fn names_a_constant(value: &Value<'_>) -> bool {
+    let Some(Deferred::Call(call)) = value.as_deferred() else { return false };
+    matches!(&call.args[..], [only] if only.value.constant_name().is_some())
 }
 
 impl Text<'_> {

@@ -91,6 +91,8 @@ struct Frame<'a> {
     exits: Vec<(Value<'a>, Option<Value<'a>>)>,
     /// Whether this path has returned or thrown.
     has_left: bool,
+    /// Whether this is the file's own code, or a macro that it expands.
+    is_expanded: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -104,6 +106,7 @@ impl<'a> Frame<'a> {
             arguments: Vec::new(),
             exits: Vec::new(),
             has_left: false,
+            is_expanded: true,
         }
     }
 }

@@ -68,7 +68,11 @@ impl<'a> Walker<'a> {
                 _ => return None,
             },
             Op::Builder => match call.arg(0).map(|start| self.settle(start)) {
-                Some(start) if start.is_text() => start,
+                Some(start)
+                    if start.as_text().is_some_and(|text| text.literals().next().is_some()) =>
+                {
+                    start
+                }
                 Some(start) if self.type_of(&start).is_some_and(|class| class.name == "String") => {
                     Value::text(place, Text::built()).appended(start)
                 }
@@ -162,11 +166,7 @@ impl<'a> Walker<'a> {
                     || (at == first_arg
                         && call.receiver.as_ref().is_some_and(|r| r.name().is_some())));
             if has_slots
-                || (format.is_text()
-                    && (is_sure
-                        || at + 1 == first_arg + call.args.len()
-                            && at <= first_arg
-                            && format.word_count() > 1))
+                || (format.is_text() && (is_sure || (at <= first_arg && format.word_count() > 1)))
             {
                 return Some(self.format(&format, dialect, call.args_from(at + 1 - first_arg)));
             }

@@ -40,6 +40,8 @@ pub(super) struct Found<'a> {
     pub owners: Vec<&'a str>,
     /// How many calls lie between here and the statement that raises it.
     pub levels: usize,
+    /// How deep the walk was when it noted this.
+    depth: usize,
 }
 
 impl Raised<'_> {
@@ -89,7 +91,7 @@ impl<'a> Walker<'a> {
         let (class, is_given) = (raised.class, raised.texts.iter().any(Text::is_given));
         let raised = Rc::new(RefCell::new(raised));
         // In a followed call, the other sites are the callee's own.
-        if self.depth() == 0 || is_given {
+        if is_given || self.depth() == 0 {
             self.note_shared(place, raised.clone(), test.into_iter().collect(), 0);
         }
         Value::object(place, Object { class, fields: Vec::new(), error: Some(raised) })
@@ -107,13 +109,18 @@ impl<'a> Walker<'a> {
         owners.extend(self.frame.scope.owner.filter(|owner| owners.last() != Some(owner)));
         owners.retain(|owner| *owner != crate::lower::NO_NAME);
         let guard = self.conditions().into_iter().chain(inner).collect();
+        let function = self.frame.function;
+        if self.depth() == 0 && function.is_some_and(|function| function.is_macro) {
+            raised.borrow_mut().role = Role::Description;
+        }
         self.found.push(Found {
             place,
             raised,
             guard,
-            function: self.frame.function,
+            function,
             owners,
             levels,
+            depth: self.depth(),
         });
     }
 
@@ -235,10 +242,12 @@ impl<'a> Walker<'a> {
         for shared in errors.alternatives().iter().filter_map(Value::error) {
             is_known = true;
             let made_at = self.found.iter().rposition(|found| Rc::ptr_eq(&found.raised, shared));
-            let is_deep = self.depth() > 0;
+            let depth = self.depth();
             match made_at.map(|at| (at, &mut self.found[at])) {
+                // The caller made it, and is its site whatever the callee does with it.
+                Some((_, found)) if found.depth < depth => {}
                 Some((at, found))
-                    if is_deep || at >= noted || place.span.contains(found.place.span) =>
+                    if depth > 0 || at >= noted || place.span.contains(found.place.span) =>
                 {
                     found.place = place;
                     let mut raised = shared.borrow_mut();

@@ -312,7 +312,11 @@ fn define(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         }
         _ => {}
     }
-    Some(cx.function_with(node.span(), Signature::new(node.field("name"), params), body))
+    Some(cx.function_with(
+        node.span(),
+        Signature { is_macro: true, ..Signature::new(node.field("name"), params) },
+        body,
+    ))
 }
 
 fn trimmed(node: Node<'_>) -> Span {

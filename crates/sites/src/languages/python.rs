@@ -4,7 +4,7 @@ use super::{Lazy, Rules};
 use crate::eval::{Dialect, Op, Raise, Row, Test};
 use crate::form::{Arg, Expr, Kind, Param, ParamKind, Try};
 use crate::lower::escapes::Escapes;
-use crate::lower::{Lowering, Quoting, Signature, call, method};
+use crate::lower::{Lowering, Quoting, Signature, call, method, new};
 use crate::syntax::Node;
 
 pub(super) static RULES: Lazy = Lazy::new(|| Rules {
@@ -168,6 +168,12 @@ fn python_call(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     let (function, list) = (node.field("function")?, node.field("arguments")?);
     if function.text() == "super" {
         return Some(Kind::Super);
+    }
+    if function.text() == "cls" {
+        return Some(new(
+            Expr::new(function.span(), Kind::Name(cx.owner.clone()?)),
+            cx.args(Some(list)),
+        ));
     }
     let callee = cx.lower(function);
     let mut args = match list.kind() {

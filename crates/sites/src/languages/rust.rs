@@ -285,6 +285,7 @@ fn macro_rules(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
         let signature = Signature {
             name: Some(format!("{}!", node.text_of("name")).into()),
             params,
+            is_macro: true,
             ..Signature::default()
         };
         Some(Expr::new(

@@ -18,6 +18,7 @@ pub(crate) struct Signature {
     pub returns: Option<Name>,
     pub is_constructor: bool,
     pub is_private: bool,
+    pub is_macro: bool,
 }
 
 impl Signature {
@@ -50,8 +51,16 @@ impl Lowering<'_> {
         signature: Signature,
         body: impl FnOnce(&mut Self) -> Option<Expr>,
     ) -> Kind {
-        let Signature { name, owner, receiver, params, returns, is_constructor, is_private } =
-            signature;
+        let Signature {
+            name,
+            owner,
+            receiver,
+            params,
+            returns,
+            is_constructor,
+            is_private,
+            is_macro,
+        } = signature;
         let is_nested = std::mem::replace(&mut self.in_function, true);
         let is_private = is_private || (is_nested && owner.is_none());
         let owner = owner.or_else(|| self.owner.clone().filter(|_| !is_nested));
@@ -72,6 +81,7 @@ impl Lowering<'_> {
             returns,
             is_constructor,
             is_private,
+            is_macro,
             body,
         };
         self.unit.functions.push(function);
@@ -120,6 +130,7 @@ impl Lowering<'_> {
         kind: ParamKind,
     ) -> Param {
         Param {
+            span: name.map(Node::span).unwrap_or_default(),
             name: name.map_or("", Node::text).into(),
             type_name: written_type.and_then(|written| type_name(written.text())),
             default: default.map(|default| self.lower(default)),
