@@ -3,6 +3,7 @@
 mod alias;
 mod blob;
 mod error;
+mod explanations;
 mod index;
 mod open;
 mod records;
@@ -14,6 +15,7 @@ mod write;
 
 pub use blob::Blob;
 pub use error::{Error, Result};
+pub use explanations::{Attempt, StoredExplanation};
 pub use open::{Catalog, Snapshot};
 pub use records::{RecordKey, StoredRecord, Window};
 pub use replace::Changes;

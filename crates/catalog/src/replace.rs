@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use throwsite_model::{Record, slug};
 
 use crate::write::{NewFile, NewState};
-use crate::{Blob, RecordKey, Result, alias, index};
+use crate::{Blob, RecordKey, Result, alias, explanations, index};
 
 /// How the records with text differ from those of the revision that was replaced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -106,6 +106,7 @@ impl Writer<'_> {
 
         for (key, id, slug, successor) in retired {
             self.pass_on_names(key, &id, slug, successor)?;
+            explanations::pass_on(self.tx, key, successor.map(|record| record.id.as_str()))?;
         }
         let mut delete_unused = self.tx.prepare(
             "DELETE FROM sources WHERE key = ?1

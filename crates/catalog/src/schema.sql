@@ -108,3 +108,21 @@ CREATE TABLE filings (
     record INTEGER NOT NULL, -- records.key
     PRIMARY KEY (kind, name, within, record)
 ) STRICT, WITHOUT ROWID;
+
+-- Prose that a model wrote or an import brought. It outlives the scan that it was written for.
+CREATE TABLE explanations (
+    record   INTEGER NOT NULL, -- records.key
+    basis    INTEGER NOT NULL, -- a hash of the code that it describes; 0 if that is not here
+    saved_at INTEGER NOT NULL,
+    body     BLOB NOT NULL,    -- an `Explanation`, in postcard's format
+    UNIQUE (record, basis)
+) STRICT;
+
+-- A model's reply that gave no explanation, or none yet, so that it is not paid for again.
+CREATE TABLE attempts (
+    record INTEGER PRIMARY KEY, -- records.key
+    basis  INTEGER NOT NULL,
+    setup  TEXT NOT NULL,       -- the models and their limits
+    model  TEXT,                -- with `reply`, only while the reply awaits its repair
+    reply  TEXT
+) STRICT;

@@ -79,6 +79,8 @@ pub struct Facts {
     pub explanation_origin: &'static str,
     /// Which model wrote it, if one did.
     pub explanation_author: Option<Authorship>,
+    /// Whether the function has changed since the prose was written or imported.
+    pub explanation_stale: bool,
     pub revision: String,
     /// Every revision of the repo that holds this record.
     pub revisions: Vec<String>,
@@ -159,9 +161,9 @@ impl Entry {
 }
 
 /// A record's prose. This is the one place where a stored explanation overlays the derived one.
-pub fn explanation(_catalog: &Catalog, stored: &StoredRecord) -> Result<Explanation> {
+pub fn explanation(catalog: &Catalog, stored: &StoredRecord) -> Result<Explanation> {
     let derived = throwsite_prose::derive(&stored.record);
-    let written: Option<Explanation> = None;
+    let written = catalog.explanation(stored)?.map(|written| written.explanation);
     Ok(written.into_iter().fold(derived, Explanation::overlaid))
 }
 
@@ -257,6 +259,7 @@ impl Facts {
                 Origin::Model(author) => Some(author.clone()),
                 Origin::Derived | Origin::Imported => None,
             },
+            explanation_stale: catalog.explanation(stored)?.is_some_and(|written| written.stale),
             revision: stored.revision.info.name.clone(),
             revisions: states.iter().map(|state| state.revision.info.name.clone()).collect(),
         })

@@ -39,6 +39,9 @@ pub struct Authorship {
     pub sha: String,
     /// Whether the function has changed since.
     pub stale: bool,
+    /// The parts, such as `exampleFix`, of which some or all failed the checks and was dropped.
+    #[serde(default)]
+    pub rejected: Vec<String>,
 }
 
 /// How a caller does best to deal with an error.

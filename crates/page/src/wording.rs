@@ -91,12 +91,16 @@ pub fn provenance(Entry { record, facts, .. }: &Entry) -> String {
     let state = |sha: &str| code(&format!("{}@{sha:.10}", record.repo));
     let (scanned, day) = (state(&record.analyzed_sha), &record.analyzed_at);
     match (&facts.explanation_author, facts.explanation_origin) {
-        (Some(Authorship { model, sha, stale }), _) => format!(
-            "Written by the model {} from {}{}. What it left out is derived from the source.",
+        (Some(Authorship { model, sha, stale, rejected }), _) => format!(
+            "Written by the model {} from {}{}. What it left out{} is derived from the source.",
             code(model),
             state(sha),
-            if *stale { ", and stale: the function has changed since" } else { "" }
+            if *stale { ", and stale: the function has changed since" } else { "" },
+            if rejected.is_empty() { "" } else { ", or what failed the checks and was dropped," }
         ),
+        (None, "imported") if facts.explanation_stale => {
+            "Imported analysis, not checked, and stale: the function has changed since.".to_owned()
+        }
         (None, "imported") => format!("Imported analysis of {scanned} ({day:.10}), not checked."),
         (None, _) => format!("Derived from the source of {scanned} ({day:.10}), with no model."),
     }

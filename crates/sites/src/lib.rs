@@ -10,6 +10,7 @@ mod helper;
 mod languages;
 mod lower;
 mod names;
+mod outline;
 mod symbols;
 mod syntax;
 
@@ -18,6 +19,7 @@ use throwsite_model::{Language, Site};
 
 pub use form::Unit;
 pub use helper::Helper;
+pub use outline::{Mention, is_standard_class, snippet_parses};
 
 /// Changes whenever the same text could give another unit or other sites.
 pub const VERSION: u32 = 1;

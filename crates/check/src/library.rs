@@ -1,0 +1,112 @@
+//! The names that a scanned repo has.
+
+use std::collections::BTreeMap;
+use std::thread;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use throwsite_catalog::{Catalog, Result, Revision};
+use throwsite_sites::{Mention, STACK_SIZE, Unit};
+
+use crate::tokens::is_name_char;
+
+/// Reading one takes a moment for a large repo: keep it for all of the revision's records.
+#[derive(Default)]
+pub struct Library {
+    /// Each identifier, and each dotted or hyphenated key.
+    names: FxHashSet<Box<str>>,
+    /// Classes of one name, in whatever package, count as one.
+    classes: FxHashMap<Box<str>, Class>,
+}
+
+#[derive(Default)]
+struct Class {
+    parents: Vec<Box<str>>,
+    /// With the declared type of a field.
+    members: BTreeMap<Box<str>, Option<Box<str>>>,
+}
+
+impl Library {
+    /// The catalog has the text of the files that have records, and the parsed form of all.
+    pub fn read(catalog: &Catalog, revision: &Revision) -> Result<Library> {
+        let mut library = Library::default();
+        let _snapshot = catalog.snapshot()?;
+        let records = catalog.records(revision)?;
+        for file in records.chunk_by(|a, b| a.record.file_path == b.record.file_path) {
+            library.add_text(&file[0].record.file_path);
+            library.add_text(&catalog.source(&file[0])?.unwrap_or_default());
+        }
+        let units = catalog.units(&revision.info.repo)?;
+        let add_units = move || {
+            for blob in units.values() {
+                if let Some(unit) = Unit::from_bytes(&blob.unpack()?) {
+                    unit.mentions(|mention| library.add(mention));
+                }
+            }
+            Ok(library)
+        };
+        let reader = thread::Builder::new().stack_size(STACK_SIZE).spawn(add_units);
+        reader.expect("the system refused a thread").join().expect("reading units does not panic")
+    }
+
+    fn add(&mut self, mention: Mention<'_>) {
+        match mention {
+            Mention::Class { name, parents } => {
+                self.add_text(name);
+                self.classes.entry(name.into()).or_default().parents.extend_from_slice(parents);
+            }
+            Mention::Member { owner, name, type_name } => {
+                self.add_text(name);
+                let members = &mut self.classes.entry(owner.into()).or_default().members;
+                let known = members.entry(name.into()).or_default();
+                *known = known.take().or(type_name.map(Box::from));
+            }
+            Mention::Text(text) => self.add_text(text),
+        }
+    }
+
+    fn add_text(&mut self, text: &str) {
+        for key in text.split(|c| !is_name_char(c) && c != '.' && c != '-') {
+            let key = key.trim_matches(['.', '-']);
+            for name in key.split(['.', '-']).chain([key]) {
+                if !self.names.contains(name) {
+                    self.names.insert(name.into());
+                }
+            }
+        }
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.contains(name)
+    }
+
+    pub(crate) fn has_class(&self, name: &str) -> bool {
+        self.classes.contains_key(name)
+    }
+
+    /// The class and those of its ancestors that the repo declares.
+    fn lineage(&self, class: &str) -> Vec<&Class> {
+        let (mut names, mut lineage) = (vec![class], Vec::new());
+        let mut at = 0;
+        while let Some(&name) = names.get(at) {
+            if let Some(class) = self.classes.get(name) {
+                lineage.push(class);
+                for parent in &class.parents {
+                    if !names.contains(&&**parent) {
+                        names.push(parent);
+                    }
+                }
+            }
+            at += 1;
+        }
+        lineage
+    }
+
+    /// The methods and fields of a class, its own first.
+    pub fn members(&self, class: &str) -> impl Iterator<Item = &str> {
+        self.lineage(class).into_iter().flat_map(|class| class.members.keys().map(|name| &**name))
+    }
+
+    pub(crate) fn field_type(&self, class: &str, field: &str) -> Option<&str> {
+        self.lineage(class).into_iter().find_map(|class| class.members.get(field)?.as_deref())
+    }
+}
