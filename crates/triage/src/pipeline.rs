@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -58,7 +58,8 @@ pub fn run(
     let catalogs = (0..options.threads.get()).map(|_| Catalog::open(catalog));
     let catalogs = catalogs.collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = options.inputs.iter().map(Input::name).collect();
-    let (job_sender, jobs) = sync_channel::<Job>(options.threads.get());
+    // Each job first takes a place among the steps, which bounds this queue too.
+    let (job_sender, jobs) = channel::<Job>();
     let jobs = Mutex::new(jobs);
     let feeds = start_feeds(options);
 
@@ -118,7 +119,7 @@ fn start_feeds(options: &Options) -> Receiver<(usize, Feed)> {
 fn cut(
     feeds: &Receiver<(usize, Feed)>,
     options: &Options,
-    jobs: &SyncSender<Job>,
+    jobs: &Sender<Job>,
     steps: &SyncSender<Step>,
 ) -> Option<()> {
     let hand_out = |batch: Batch| {
