@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{Outcome, list, lookup, remove, scan, show, sites, triage};
+use commands::{Outcome, explain, list, lookup, remove, scan, show, sites, triage};
 use store::Store;
 
 /// Paste an error, get the line that raised it.
@@ -39,6 +39,7 @@ enum Command {
     List(list::Args),
     Remove(remove::Args),
     Triage(triage::Args),
+    Explain(explain::Args),
     Sites(sites::Args),
 }
 
@@ -67,6 +68,7 @@ fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
         Command::List(args) => list::run(args, store, out),
         Command::Remove(args) => remove::run(args, store, out),
         Command::Triage(args) => triage::run(args, store, out),
+        Command::Explain(args) => explain::run(args, store, out),
         Command::Sites(args) => sites::run(args, out),
     }?;
     out.flush()?;

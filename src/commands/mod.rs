@@ -1,5 +1,6 @@
 //! One module for each command: its flags, and what it does with them.
 
+pub(crate) mod explain;
 pub(crate) mod list;
 pub(crate) mod lookup;
 pub(crate) mod remove;

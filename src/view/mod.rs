@@ -2,6 +2,7 @@
 
 pub(crate) mod answer;
 mod diagnostic;
+pub(crate) mod explain;
 pub(crate) mod no_match;
 pub(crate) mod record;
 mod safe;

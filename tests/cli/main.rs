@@ -1,6 +1,7 @@
 //! Runs the binary as a user would.
 
 mod catalog;
+mod explain;
 mod git;
 mod lookup;
 mod programs;
