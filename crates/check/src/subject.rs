@@ -40,11 +40,21 @@ impl<'a> Subject<'a> {
     pub fn check(&self, draft: &Draft) -> Checked {
         let mut review = Review { subject: self, findings: Vec::new() };
         let passed = Explanation {
-            documentation: review.text("documentation", &draft.documentation),
-            trigger_scenarios: review.text("triggerScenarios", &draft.trigger_scenarios),
-            common_situations: review
-                .part("commonSituations", &draft.common_situations, Subject::check_advice)
-                .unwrap_or_default(),
+            documentation: review.text(
+                "documentation",
+                &draft.documentation,
+                Subject::check_description,
+            ),
+            trigger_scenarios: review.text(
+                "triggerScenarios",
+                &draft.trigger_scenarios,
+                Subject::check_trigger,
+            ),
+            common_situations: review.text(
+                "commonSituations",
+                &draft.common_situations,
+                Subject::check_advice,
+            ),
             solutions: review.list("solutions", &draft.solutions),
             example_fix: review.code("exampleFix", &draft.example_fix),
             validation_code: review.code("validationCode", &draft.validation_code),
@@ -78,6 +88,14 @@ impl<'a> Subject<'a> {
 
     fn check_description(&self, text: &str) -> Vec<String> {
         [self.check_advice(text), self.check_conditions(text)].concat()
+    }
+
+    /// Quoting the guard is enough here, even if all its words are in the message.
+    fn check_trigger(&self, text: &str) -> Vec<String> {
+        match self.record.lead().guard.iter().any(|condition| text.contains(&condition.text)) {
+            true => [self.check_prose(text), self.check_conditions(text)].concat(),
+            false => self.check_description(text),
+        }
     }
 
     fn check_code(&self, code: &str) -> Vec<String> {
@@ -132,8 +150,8 @@ impl<'a> Review<'_, 'a> {
         passed
     }
 
-    fn text(&mut self, part: &'static str, text: &str) -> String {
-        self.part(part, text, Subject::check_description).unwrap_or_default()
+    fn text(&mut self, part: &'static str, text: &str, check: Check<'a>) -> String {
+        self.part(part, text, check).unwrap_or_default()
     }
 
     fn code(&mut self, part: &'static str, code: &str) -> Option<String> {

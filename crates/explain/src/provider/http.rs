@@ -75,7 +75,9 @@ fn failure(status: u16, headers: &HeaderMap, body: &str) -> Failure {
     let reason = format!("HTTP {status}: {message}");
     let is_final = headers.get("x-should-retry").is_some_and(|value| value == "false");
     match status {
-        300..400 => Failure::Lasting(format!("HTTP {status}: a redirect; give its target as url=")),
+        300..=399 => {
+            Failure::Lasting(format!("HTTP {status}: a redirect; give its target as url="))
+        }
         401..=405 => Failure::Lasting(reason),
         // The account's money has run out, which no wait cures.
         429 if json["error"]["type"] == "insufficient_quota" => Failure::Lasting(reason),

@@ -185,7 +185,7 @@ impl Provider {
 /// Reads the JSON object in a reply. Where no schema is enforced, a model may think aloud first or
 /// put a fence around it.
 pub(crate) fn read_draft(text: &str) -> Result<Draft, String> {
-    let text = text.trim_start();
+    let text = text.trim();
     let thought = text.strip_prefix("<think>").and_then(|text| text.split_once("</think>"));
     let text = thought.map_or(text, |(_, answer)| answer);
     let object = text.find('{').map_or("", |start| &text[start..]);
