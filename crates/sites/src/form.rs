@@ -221,6 +221,9 @@ pub(crate) struct Function {
     /// Whether only its own file can name it.
     pub is_private: bool,
     pub is_macro: bool,
+    /// Whether it has any word that could raise or log an error.
+    pub mentions_trouble: bool,
+    pub has_quotes: bool,
     /// None for an abstract method.
     pub body: Option<Expr>,
 }

@@ -1,5 +1,9 @@
 //! What programmers' naming habits say about a name or a text, in any language.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// The words of a name: `writeErrMessage`, `write_err_message` and `HTTPError2` split as expected.
 pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
     let bytes = name.as_bytes();
@@ -52,6 +56,16 @@ pub(crate) fn mentions_error(name: &str) -> bool {
 
 pub(crate) fn is_message_field(name: &str) -> bool {
     ends_with_word(name, &["message", "msg", "errmsg", "detail", "reason", "description"])
+}
+
+/// Whether code has any of the words that sites are written with. It errs towards yes.
+pub(crate) fn mentions_trouble(code: &str) -> bool {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        let words = "throw|raise|err|exception|fail|fatal|panic|abort|die|bug|warn|log|print|assert|check|\
+                     require|verify|ensure|valid|reject|usage|msg|message|unreachable|todo|eof";
+        Regex::new(&format!("(?i-u){words}")).expect("the pattern is fixed")
+    });
+    WORDS.is_match(code)
 }
 
 /// Roughly how many words a text has. Scripts without spaces count a word for two characters.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::form::{Class, Function, Import, Unit, Variable};
+use crate::form::{Class, Expr, Function, Import, Kind, Unit, Variable};
 use crate::languages::{Reach, Rules, rules_for};
 use crate::{File, bundles, names};
 
@@ -50,6 +50,16 @@ pub(crate) struct Type<'a> {
     pub class: Option<&'a Class>,
 }
 
+/// What is true of at least one declaration of a name. Most names have none of these, which
+/// spares finding out which declaration they mean.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    pub is_macro: bool,
+    pub may_raise: bool,
+    pub is_error_class: bool,
+    pub is_text: bool,
+}
+
 type Table<'a, K> = FxHashMap<K, Vec<Symbol<'a>>>;
 
 pub(crate) struct Symbols<'a> {
@@ -61,7 +71,7 @@ pub(crate) struct Symbols<'a> {
     methods: Table<'a, &'a str>,
     subclasses: Table<'a, &'a str>,
     class_names: FxHashSet<&'a str>,
-    macro_names: FxHashSet<&'a str>,
+    traits: FxHashMap<&'a str, Traits>,
     /// Each file by the path that a relative import gives it.
     modules: FxHashMap<&'a str, FileId>,
     messages: FxHashMap<&'a str, &'a str>,
@@ -81,11 +91,12 @@ impl<'a> Symbols<'a> {
             methods: Table::default(),
             subclasses: Table::default(),
             class_names: FxHashSet::default(),
-            macro_names: FxHashSet::default(),
+            traits: FxHashMap::default(),
             modules: FxHashMap::default(),
             messages: FxHashMap::default(),
         };
         files.iter().enumerate().for_each(|(id, file)| symbols.add(id, file));
+        symbols.mark_error_classes();
 
         let mut catalogs: Vec<_> =
             files.iter().filter(|file| !file.unit.messages.is_empty()).collect();
@@ -116,8 +127,11 @@ impl<'a> Symbols<'a> {
                 Item::Function(function),
                 function.is_private,
             );
-            if function.is_macro {
-                self.macro_names.insert(name);
+            let traits = self.traits.entry(name).or_default();
+            traits.is_macro |= function.is_macro;
+            traits.may_raise |= function.mentions_trouble;
+            if let Some(owner) = function.owner.as_deref().filter(|_| name == "Error") {
+                self.traits.entry(owner).or_default().is_error_class = true;
             }
             if function.owner.is_some() && function.body.is_some() {
                 self.methods.entry(name).or_default().push(symbol);
@@ -125,6 +139,12 @@ impl<'a> Symbols<'a> {
         }
         for variable in &unit.variables {
             declare(variable.owner.as_deref(), &variable.name, Item::Variable(variable), false);
+            let is_text = |value: &Expr| {
+                matches!(value.kind, Kind::Literal(_) | Kind::Interpolation(_) | Kind::Concat(_))
+            };
+            if variable.is_constant && variable.value.as_ref().is_some_and(is_text) {
+                self.traits.entry(&variable.name).or_default().is_text = true;
+            }
         }
         // Where a nested class shares its name with an outer one, the bare name means the outer.
         let (nested, outer): (Vec<_>, Vec<_>) =
@@ -148,8 +168,37 @@ impl<'a> Symbols<'a> {
         self.messages.get(key).copied()
     }
 
-    pub(crate) fn is_macro(&self, name: &str) -> bool {
-        self.macro_names.contains(name)
+    pub(crate) fn traits(&self, name: &str) -> Traits {
+        self.traits.get(name).copied().unwrap_or_default()
+    }
+
+    fn mark_error_classes(&mut self) {
+        let is_standard = |name: &'a str| {
+            self.subclasses[name]
+                .iter()
+                .take(1)
+                .any(|child| self.is_standard(Type { name, file: child.file, class: None }))
+        };
+        let is_error = |name: &&'a str| {
+            names::is_error_class(name) || self.traits(name).is_error_class || is_standard(name)
+        };
+        let mut pending: Vec<_> = self.subclasses.keys().copied().filter(is_error).collect();
+        while let Some(parent) = pending.pop() {
+            for child in self
+                .subclasses
+                .get(parent)
+                .into_iter()
+                .flatten()
+                .filter_map(|child| child.as_type())
+            {
+                if !std::mem::replace(
+                    &mut self.traits.entry(child.name).or_default().is_error_class,
+                    true,
+                ) {
+                    pending.push(child.name);
+                }
+            }
+        }
     }
 
     pub(crate) fn has_messages(&self) -> bool {

@@ -33,11 +33,38 @@ impl<'a> Walker<'a> {
         if let Some(value) = self.format_by_name(&plain) {
             return value;
         }
+        if raise.is_none() && self.depth() == 0 && !self.may_raise(&plain) {
+            return Value::deferred(place, Deferred::Call(plain));
+        }
         let call = if self.frame.is_expanded { plain.given() } else { plain.clone() };
         // A text that the file's own code gets back is worked out again if it turns out to matter.
         let value =
             self.raising_call(&call, raise).filter(|value| self.depth() > 0 || !value.is_text());
         value.unwrap_or_else(|| Value::deferred(place, Deferred::Call(plain)))
+    }
+
+    /// Rules out most calls of the file's own code by their name and arguments alone.
+    fn may_raise(&self, call: &Invocation<'a>) -> bool {
+        let (name, traits) = (call.name(), self.symbols.traits(call.name()));
+        let is_sentence = |value: &Value<'a>| match value.name() {
+            Some(name) => {
+                names::mentions_error(name) && value.constant_name().is_some()
+                    || self.symbols.traits(name).is_text
+            }
+            None => value.has_sentence(3),
+        };
+        let is_key = |value: &Value<'a>| value.is_text() || value.constant_name().is_some();
+        let mut args = call.args.iter().map(|arg| &arg.value);
+        traits.is_macro
+            || traits.is_error_class
+            || name.is_empty()
+            || call.held.is_some()
+            || !self.options.helpers.is_empty()
+            || call.operands().any(is_sentence)
+            || (traits.may_raise && args.any(is_key))
+            || names::mentions_trouble(name)
+            || conventions::logs(name)
+            || self.rules().standard_parent(name).is_some()
     }
 
     fn operands(&mut self, place: Place, call: &'a Call) -> Invocation<'a> {
@@ -51,7 +78,9 @@ impl<'a> Walker<'a> {
         let mut args = Vec::with_capacity(call.args.len());
         for arg in &call.args {
             let mut value = self.eval(&arg.value);
-            if value.name().is_some() && value.constant_name().is_none() {
+            if value.name().is_some_and(|name| {
+                !names::is_capitalized(name) && self.symbols.traits(name).is_text
+            }) {
                 value = Some(self.settle(&value)).filter(Value::is_text).unwrap_or(value);
             }
             match &value.data {
@@ -118,7 +147,8 @@ impl<'a> Walker<'a> {
             || (is_constructing
                 && call.object().is_some_and(|object| object.as_object().is_some()));
         // A conversion to an error type makes an error, and a macro raises where it is used.
-        let may_raise = names::is_error_class(call.name()) || self.symbols.is_macro(call.name());
+        let may_raise =
+            names::is_error_class(call.name()) || self.symbols.traits(call.name()).is_macro;
         let callee = if is_given || may_construct || may_raise { self.callee(call) } else { None };
         let class = match callee {
             Some(Callee::Class(class)) => Some(class),
@@ -197,6 +227,22 @@ impl<'a> Walker<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// Whether it is a sentence, or has one this few levels inside it.
+    fn has_sentence(&self, levels: u8) -> bool {
+        let inner = |value: &Value<'a>| levels > 0 && value.has_sentence(levels - 1);
+        match &self.data {
+            Data::Text(text) => text.word_count() > 1 || text.pieces.len() > 1,
+            Data::List(all) | Data::Either(all) => all.iter().take(16).any(inner),
+            Data::Map(entries) => entries.iter().take(16).any(|(_, value)| inner(value)),
+            Data::Deferred(deferred) => match &**deferred {
+                Deferred::Call(call) => call.operands().any(inner),
+                Deferred::Typed(_, _, value) => inner(value),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
     /// A literal that is used as a name.
     pub(super) fn as_name(&self) -> Option<&'a str> {
         match self.as_text()?.written {

@@ -12,7 +12,7 @@ use crate::names;
 use crate::symbols::{CONSTRUCTOR, FileId, Item, Symbol, Type};
 
 /// The field for what a constructor passes to a parent outside the code base.
-const PASSED_UP: &str = "<passed up>";
+pub(super) const PASSED_UP: &str = "<passed up>";
 
 /// The field for the likeliest message among the arguments of the innermost constructor.
 const GUESSED: &str = "<guessed>";
@@ -239,9 +239,12 @@ impl<'a> Walker<'a> {
                 }
                 _ => None,
             });
-            candidates.extend(describer.and_then(|(file, function)| {
-                Some(self.peek_into(file, function, Some(object.clone()), &[])?.0)
-            }));
+            let described = describer.and_then(|(file, function)| self.peek_into(file, function, Some(object.clone()), &[]));
+            // Text that follows something we could not work out only adds to the real message.
+            let is_whole = |text: &Text<'a>| text.is_given() || text.forms().iter().any(|form| form.pieces.first().is_some_and(|first| first.as_literal().is_some()));
+            let has_other = self.entry(object, PASSED_UP).is_some();
+            let described = described.map(|(text, _)| text);
+            candidates.extend(described.filter(|text| !has_other || self.texts(text).iter().any(is_whole)));
         }
         let own = |name| self.entry(object, name);
         candidates.extend(["message", PASSED_UP, "msg", GUESSED].into_iter().filter_map(own));

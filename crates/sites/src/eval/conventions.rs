@@ -64,30 +64,43 @@ pub(super) fn logs(name: &str) -> bool {
 }
 
 fn is_log_word(word: &str) -> bool {
-    let word = word.to_ascii_lowercase();
-    let is_other =
-        ["catalog", "dialog", "backlog", "prolog", "epilog", "changelog", "binlog", "blog"]
-            .contains(&&*word);
-    (word.ends_with("log") && !is_other)
-        || word.ends_with("logger")
-        || ["logging", "logf", "logit", "logrus", "console", "tracing", "zap", "timber", "printk"]
-            .contains(&&*word)
+    const OTHERS: [&str; 8] =
+        ["catalog", "dialog", "backlog", "prolog", "epilog", "changelog", "binlog", "blog"];
+    const LOGGERS: [&str; 9] =
+        ["logging", "logf", "logit", "logrus", "console", "tracing", "zap", "timber", "printk"];
+    let ends_with = |end: &str| {
+        word.len() >= end.len() && word[word.len() - end.len()..].eq_ignore_ascii_case(end)
+    };
+    (ends_with("log") && !names::is_any(word, &OTHERS))
+        || ends_with("logger")
+        || names::is_any(word, &LOGGERS)
 }
 
 fn level_of(word: &str) -> Option<Severity> {
-    let level = |word: &str| match word {
-        "fatal" | "critical" | "crit" | "emerg" | "emergency" | "panic" | "wtf" => {
-            Some(Severity::Critical)
-        }
-        "error" | "err" | "severe" | "exception" => Some(Severity::Error),
-        "warn" | "warning" => Some(Severity::Warning),
-        "info" | "information" | "notice" | "debug" | "trace" | "verbose" | "fine" | "finer"
-        | "finest" => Some(Severity::Info),
-        _ => None,
+    const LEVELS: [(Severity, &[&str]); 4] = [
+        (Severity::Critical, &["fatal", "critical", "crit", "emerg", "emergency", "panic", "wtf"]),
+        (Severity::Error, &["error", "err", "severe", "exception"]),
+        (Severity::Warning, &["warn", "warning"]),
+        (
+            Severity::Info,
+            &[
+                "info",
+                "information",
+                "notice",
+                "debug",
+                "trace",
+                "verbose",
+                "fine",
+                "finer",
+                "finest",
+            ],
+        ),
+    ];
+    let level = |word: &str| {
+        LEVELS.iter().find(|(_, words)| names::is_any(word, words)).map(|(level, _)| *level)
     };
     // Go's loggers spell the style of the arguments after the level.
-    let word = word.to_ascii_lowercase();
-    level(&word)
+    level(word)
         .or_else(|| ["f", "ln", "w"].iter().find_map(|style| level(word.strip_suffix(style)?)))
 }
 
@@ -151,14 +164,12 @@ impl<'a> Walker<'a> {
     pub(super) fn log_call(&mut self, call: &Invocation<'a>) -> Option<Raise> {
         let name = call.name();
         let receiver = call.call.receiver.as_ref();
-        let prints = || {
-            ["print", "put", "write"].iter().any(|verb| name.to_ascii_lowercase().contains(verb))
-        };
-        if receiver
-            .into_iter()
-            .chain(call.call.args.iter().map(|arg| &arg.value))
-            .any(|operand| self.is_error_stream(operand))
-            && prints()
+        let prints = ["rint", "put", "rite"].iter().any(|verb| name.contains(verb));
+        if prints
+            && receiver
+                .into_iter()
+                .chain(call.call.args.iter().map(|arg| &arg.value))
+                .any(|operand| self.is_error_stream(operand))
         {
             let at = call
                 .call

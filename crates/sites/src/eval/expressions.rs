@@ -232,7 +232,13 @@ impl<'a> Walker<'a> {
         let mut value = self.eval(value);
         match (mode, &target.kind) {
             (AssignMode::Declare(declared), Kind::Name(name)) => {
-                self.frame.locals.set(name, self.typed(value.clone(), declared.as_deref()));
+                // What is later appended in a loop or a branch goes by the variable's name.
+                let named = if value.is_text() {
+                    value.clone().at(self.place(target.span))
+                } else {
+                    value.clone()
+                };
+                self.frame.locals.set(name, self.typed(named, declared.as_deref()));
                 return value;
             }
             (AssignMode::Append, _) => {
@@ -296,7 +302,12 @@ impl<'a> Walker<'a> {
     /// Walks a function where it stands. One that only supplies a text counts as that text.
     fn function(&mut self, place: Place, function: &'a Function) -> Value<'a> {
         let is_supplier = function.name.is_none() && function.params.is_empty();
-        let result = (self.depth() == 0 || is_supplier).then(|| self.walk_function(function));
+        let may_hold_sites = function.mentions_trouble
+            || function.has_quotes
+            || function.is_macro
+            || !self.options.helpers.is_empty();
+        let result = ((self.depth() == 0 && may_hold_sites) || is_supplier)
+            .then(|| self.walk_function(function));
         let supplied = result.filter(|result| is_supplier && result.is_text());
         supplied.unwrap_or_else(|| Value::new(place, Data::Function(place.file, function)))
     }

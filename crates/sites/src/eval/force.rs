@@ -20,7 +20,7 @@ enum Effort {
 /// Constants may be defined through each other this deep.
 const MAX_DEFINITIONS: usize = 48;
 
-/// A class attribute is looked for in this many of the class's descendants.
+/// A variable's value is looked for in this many assignments, or descendants of its class.
 const MAX_DESCENDANTS: usize = 64;
 
 impl<'a> Walker<'a> {
@@ -56,7 +56,7 @@ impl<'a> Walker<'a> {
                 .any(|one| !matches!(one.data, Data::Unknown | Data::Deferred(_)))
         }) {
             // What a given constant or key selects is given too.
-            Some(found) if value.is_given && !found.is_given => {
+            Some(found) if !found.is_given && value.selects() => {
                 found.given().marked(true).at(value.place)
             }
             Some(found) => found.at(value.place),
@@ -254,7 +254,7 @@ impl<'a> Walker<'a> {
         effort: Effort,
     ) -> Option<Value<'a>> {
         let mut values = Vec::new();
-        for symbol in symbols {
+        for symbol in symbols.iter().take(MAX_DESCENDANTS) {
             match symbol.item {
                 Item::Variable(variable) if variable.is_constant || effort > Effort::Constants => {
                     let Some(value) = self.variable(symbol.file, variable) else { continue };
@@ -335,7 +335,11 @@ impl<'a> Walker<'a> {
             None => match call
                 .receiver
                 .as_ref()
-                .and_then(|object| object.as_object()?.field(call.name()))
+                .and_then(|object| {
+                // A parent outside the code base gives back the message that it was passed.
+                let is_describer = self.rules().describers.contains(&call.name());
+                object.as_object()?.field(if is_describer { super::construct::PASSED_UP } else { call.name() })
+            })
             {
                 Some(field) => field.clone(),
                 None => return call.operands().find(|operand| operand.error().is_some()).cloned(),

@@ -181,12 +181,3 @@ fn names_a_constant(value: &Value<'_>) -> bool {
     let Some(Deferred::Call(call)) = value.as_deferred() else { return false };
     matches!(&call.args[..], [only] if only.value.constant_name().is_some())
 }
-
-impl Text<'_> {
-    pub(super) fn is_given(&self) -> bool {
-        self.pieces.iter().any(|piece| {
-            matches!(piece, Piece::Literal(_, Some(_)))
-                || piece.as_hole().is_some_and(|hole| hole.is_given && hole.is_text())
-        })
-    }
-}

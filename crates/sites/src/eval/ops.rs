@@ -68,11 +68,7 @@ impl<'a> Walker<'a> {
                 _ => return None,
             },
             Op::Builder => match call.arg(0).map(|start| self.settle(start)) {
-                Some(start)
-                    if start.as_text().is_some_and(|text| text.literals().next().is_some()) =>
-                {
-                    start
-                }
+                Some(start) if start.word_count() > 0 || start.as_constant().is_some() => start,
                 Some(start) if self.type_of(&start).is_some_and(|class| class.name == "String") => {
                     Value::text(place, Text::built()).appended(start)
                 }

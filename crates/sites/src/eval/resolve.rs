@@ -206,7 +206,11 @@ impl<'a> Walker<'a> {
         if methods.is_empty() || call.call.is_new || !is_distinctive {
             return None;
         }
+        // Methods can be added to an object's prototype under any name for it.
+        let is_this =
+            call.call.receiver.as_ref().is_some_and(|receiver| matches!(receiver.kind, Kind::This));
         let is_foreign = |receiver: &Value<'a>| match self.type_within(receiver, chain) {
+            _ if is_this => false,
             Some(class) => class.class.is_none(),
             None => {
                 receiver.constant_name().is_some()

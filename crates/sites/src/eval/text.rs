@@ -77,6 +77,10 @@ impl<'a> Text<'a> {
         given
     }
 
+    pub(super) fn is_given(&self) -> bool {
+        !self.given().is_empty()
+    }
+
     /// The text once for each way that its conditional pieces can go.
     pub(super) fn forms(&self) -> Vec<Text<'a>> {
         let mut forms = vec![Text { pieces: Vec::new(), written: self.written.clone() }];
@@ -168,7 +172,7 @@ impl<'a> Value<'a> {
             start.and_then(|start| values.iter().map(|v| v.after(start)).collect());
         match (before, tails) {
             (Some(before), Some(tails)) if tails.len() > 1 => {
-                before.appended(Value::either(place, tails))
+                before.appended(Value::either(place, tails).at(place))
             }
             _ => Value::either(place, values),
         }
@@ -225,6 +229,24 @@ impl<'a> Value<'a> {
             _ => return self.clone(),
         };
         Value::new(self.place, data)
+    }
+
+    /// Whether it is, or is looked up by, a constant or a key that the followed call was given.
+    pub(super) fn selects(&self) -> bool {
+        self.is_given
+            && match &self.data {
+                Data::Text(text) => text.word_count() < 2,
+                Data::Object(object) => {
+                    object.error.is_none() && !object.fields.iter().any(|(_, field)| field.is_given)
+                }
+                Data::Deferred(deferred) => match &**deferred {
+                    Deferred::Name(..) => true,
+                    Deferred::Member(holder, _) => !holder.is_given || holder.selects(),
+                    Deferred::Index(_, key) | Deferred::Typed(_, _, key) => key.selects(),
+                    Deferred::Call(call) => call.operands().any(Value::selects),
+                },
+                _ => false,
+            }
     }
 
     pub(super) fn marked(mut self, is_given: bool) -> Value<'a> {

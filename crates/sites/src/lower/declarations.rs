@@ -72,7 +72,13 @@ impl Lowering<'_> {
             self.assigned.truncate(first_assigned);
         }
         (self.in_function, self.owner) = (is_nested, outer_owner);
+        // What is nested in a function is only looked at if that function is.
+        let is_anonymous = is_nested && name.is_none();
+        let mentions_trouble = is_anonymous || names::mentions_trouble(span.of(self.text));
+        let has_quotes = is_anonymous || span.of(self.text).contains(['"', '\'', '`']);
         let function = Function {
+            mentions_trouble,
+            has_quotes,
             span,
             name,
             owner,
@@ -187,7 +193,12 @@ impl Lowering<'_> {
     ) -> Kind {
         let type_name = written_type.and_then(|written| type_name(written.text()));
         if self.in_function {
-            let target = Expr::new(Span::default(), Kind::Name(name.into()));
+            // The name is a slice of the file's text, unless a language's module made it up.
+            let start = (name.as_ptr() as usize)
+                .checked_sub(self.text.as_ptr() as usize)
+                .filter(|start| *start < self.text.len());
+            let span = start.map(|start| Span::new(start, start + name.len())).unwrap_or_default();
+            let target = Expr::new(span, Kind::Name(name.into()));
             let value = value.unwrap_or(Expr::new(Span::default(), Kind::Null));
             return self.assign(target, AssignMode::Declare(type_name), value);
         }
