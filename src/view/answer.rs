@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use throwsite_catalog::Catalog;
-use throwsite_lookup::{Answer, Doubt, Match, MatchType, Value};
+use throwsite_lookup::{Answer, Doubt, Match, MatchType, Value, explanation};
 use throwsite_model::Template;
 
 use super::diagnostic::{Diagnostic, clipped, write_field};
+use super::prose::write_steps;
 use super::style::{BOLD, DIM, HOLE, WARNING};
 use super::{Inline, counted};
 
@@ -53,6 +54,9 @@ fn write_match(
     let others = format!("the same message on {noun} {}", lines.join(", "));
     write_field(out, "also", (!lines.is_empty()).then_some(others))?;
     write_field(out, "seen", (found.count > 1).then(|| format!("{} times", found.count)))?;
+    if found.confident {
+        write_steps(out, "try", first_fixes(catalog, &diagnostic)?)?;
+    }
     diagnostic.write_link(out)?;
     let rev = match diagnostic.stored.revision.is_default {
         true => String::new(),
@@ -63,6 +67,16 @@ fn write_match(
         write_rivals(out, found, rivals)?;
     }
     Ok(())
+}
+
+/// A record's facts are about its lead site, so another site is explained from its guard alone.
+fn first_fixes(catalog: &Catalog, diagnostic: &Diagnostic) -> Result<Vec<String>> {
+    let mut stored = diagnostic.stored.clone();
+    if *stored.record.lead() != diagnostic.site {
+        (stored.record.sites, stored.record.facts) =
+            (vec![diagnostic.site.clone()], <_>::default());
+    }
+    Ok(explanation(catalog, &stored)?.solutions.into_iter().take(2).collect())
 }
 
 /// Says before anything else when a match is less than sure or exact.

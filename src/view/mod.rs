@@ -4,6 +4,7 @@ pub(crate) mod answer;
 mod diagnostic;
 pub(crate) mod explain;
 pub(crate) mod no_match;
+mod prose;
 pub(crate) mod record;
 mod safe;
 pub(crate) mod style;

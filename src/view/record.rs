@@ -5,9 +5,12 @@ use std::io::Write;
 use anyhow::Result;
 use throwsite_catalog::Catalog;
 use throwsite_lookup::Entry;
+use throwsite_page::Piece;
 
+use super::Inline;
 use super::diagnostic::{Diagnostic, write_field};
-use super::{Inline, qualified};
+use super::prose::{write_code, write_paragraph};
+use super::style::{BOLD, DIM};
 
 pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, entry: &Entry) -> Result<()> {
     let Entry { record, facts, .. } = entry;
@@ -15,26 +18,41 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, entry: &Entry) -> Re
     let diagnostic = Diagnostic::read(catalog, &record.id, &facts.revision, site)?;
     let safe = |text: &String| Inline(text).to_string();
     diagnostic.write_header(out, diagnostic.stored.record.template())?;
-    diagnostic.write_source(out, (18, 8))?;
+    diagnostic.write_source(out, (12, 4))?;
     write_field(out, "or worded", facts.templates[1..].iter().map(safe))?;
     diagnostic.write_context(out, &facts.revisions)?;
-
-    let others = facts.sites.iter().filter(|site| site.start_line != record.line_number);
-    let others = others.map(|site| {
-        let mut text = format!("line {}", site.start_line);
-        let details =
-            [("in", qualified(&site.owner, &site.function)), ("when", site.guard.join("; "))];
-        for (word, detail) in details.iter().filter(|(_, detail)| !detail.is_empty()) {
-            text += &format!(" {word} {detail}");
-        }
-        safe(&text)
-    });
-    write_field(out, "also", others)?;
     let listed = |items: &[String]| (!items.is_empty()).then(|| safe(&items.join(", ")));
     write_field(out, "extends", listed(&facts.class_ancestors))?;
     write_field(out, "codes", listed(&facts.codes))?;
     write_field(out, "status", record.http_status.map(|status| format!("HTTP {status}")))?;
     diagnostic.write_link(out)?;
     write_field(out, "id", [format!("{} ({}/{})", record.id, record.repo, record.slug)])?;
+
+    for section in throwsite_page::sections(entry) {
+        writeln!(out, "\n{BOLD}{}{BOLD:#}", section.heading)?;
+        for (at, piece) in section.pieces.iter().enumerate() {
+            // A label stays with what it introduces.
+            if at > 0 && !matches!(&section.pieces[at - 1], Piece::Paragraph(p) if p.ends_with(':'))
+            {
+                writeln!(out)?;
+            }
+            write_piece(out, piece)?;
+        }
+    }
+    let origin = throwsite_page::provenance(entry).replace('`', "");
+    writeln!(out, "\n{DIM}{}{DIM:#}", Inline(&origin))?;
     Ok(())
+}
+
+fn write_piece(out: &mut dyn Write, piece: &Piece) -> std::io::Result<()> {
+    match piece {
+        Piece::Paragraph(text) => write_paragraph(out, "  ", text),
+        Piece::Bullets(items) => {
+            items.iter().try_for_each(|item| write_paragraph(out, "  - ", item))
+        }
+        Piece::Steps(items) => (1..)
+            .zip(items)
+            .try_for_each(|(at, item)| write_paragraph(out, &format!("  {at}. "), item)),
+        Piece::Code(language, code) => write_code(out, *language, code),
+    }
 }

@@ -12,6 +12,7 @@ pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const GUTTER: Style = AnsiColor::Blue.on_default().bold();
 pub(crate) const HOLE: Style = AnsiColor::Cyan.on_default().bold();
+pub(crate) const CODE: Style = AnsiColor::Cyan.on_default();
 
 pub(crate) fn of_severity(severity: Severity) -> Style {
     match severity {

@@ -83,7 +83,8 @@ impl Writer<'_> {
             let has_text = u32::from(new.record.has_text());
             let (key, others) = match &old {
                 Some(old) if old.digest == new.digest => {
-                    if (old.source, old.committed) != (source, committed) {
+                    if (old.source, old.committed, &old.record) != (source, committed, &new.record)
+                    {
                         self.put_state(old.key, new, source, committed)?;
                     }
                     continue;
@@ -185,8 +186,19 @@ impl Writer<'_> {
         let seen: Option<i64> =
             self.tx.prepare_cached(query)?.query_row([key, new.digest], |row| row.get(0))?;
         let time = seen.unwrap_or(self.now);
-        let mut put = self.tx.prepare_cached("REPLACE INTO states VALUES (?, ?, ?, ?, ?, ?, ?)")?;
-        put.execute(params![key, self.revision, source, committed, new.digest, time, new.body])?;
+        let mut put =
+            self.tx.prepare_cached("REPLACE INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let NewState { record, body, digest } = new;
+        put.execute(params![
+            key,
+            self.revision,
+            source,
+            committed,
+            digest,
+            time,
+            record.family,
+            body
+        ])?;
         Ok(())
     }
 

@@ -41,13 +41,15 @@ CREATE TABLE states (
     revision   INTEGER NOT NULL, -- revisions.key
     source     INTEGER,          -- sources.key
     committed  INTEGER NOT NULL, -- whether the revision's permalink shows this very file
-    digest     INTEGER NOT NULL, -- of the body and the source around it
+    digest     INTEGER NOT NULL, -- of its sites and the source around them
     changed_at INTEGER NOT NULL,
+    family     TEXT,             -- a slug
     body       BLOB NOT NULL,    -- a `Record`, in postcard's format
     UNIQUE (record, revision)
 ) STRICT;
 CREATE INDEX states_by_revision ON states (revision);
 CREATE INDEX states_by_source ON states (source);
+CREATE INDEX states_by_family ON states (family, revision) WHERE family IS NOT NULL;
 
 -- The text of each file that has records, stored once for all repos and revisions.
 CREATE TABLE sources (

@@ -39,7 +39,9 @@ impl NewFile {
         let state = |record: Record| {
             let body = postcard::to_stdvec(&record).expect("a record is plain data");
             let window = Window::around(record.lead().start_line, &lines);
-            let digest = xxh3_64_with_seed(&body, xxh3_64(window.text.as_bytes())) as i64;
+            // Facts are left out: a caller that moves down a line is no change of this record.
+            let own = postcard::to_stdvec(&(&record.code, &record.sites)).expect("plain data");
+            let digest = xxh3_64_with_seed(&own, xxh3_64(window.text.as_bytes())) as i64;
             NewState { record, body, digest }
         };
         let bytes = text.filter(|_| !records.is_empty()).map(str::as_bytes);

@@ -9,6 +9,7 @@ mod shape;
 pub use classify::classify;
 
 use shape::Shape;
+use throwsite_model::Strategy;
 
 /// A kind of failure. All its advice is general: none of it knows the record.
 #[derive(Debug)]
@@ -27,29 +28,6 @@ pub struct Family {
     /// Each a sentence.
     pub situations: &'static [&'static str],
     signals: Signals,
-}
-
-/// How calling code best deals with a family's errors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Strategy {
-    TryCatch,
-    TypeGuard,
-    Validation,
-    Retry,
-    Fallback,
-}
-
-impl Strategy {
-    /// The value of a record's `handlingStrategy`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Strategy::TryCatch => "try-catch",
-            Strategy::TypeGuard => "type-guard",
-            Strategy::Validation => "validation",
-            Strategy::Retry => "retry",
-            Strategy::Fallback => "fallback",
-        }
-    }
 }
 
 /// What selects a family. `classify` gives each kind its weight.

@@ -1,7 +1,7 @@
 //! The JSON shapes of a record and of a repo.
 
 use serde::Serialize;
-use throwsite_catalog::{Catalog, RecordKey, Result, Revision, StoredRecord, Window};
+use throwsite_catalog::{Catalog, FamilySize, RecordKey, Result, Revision, StoredRecord, Window};
 use throwsite_model::{
     Action, Authorship, CodeFacts, ErrorType, Explanation, Origin, Part, Severity, Site, Strategy,
 };
@@ -251,7 +251,7 @@ impl Facts {
             class_ancestors: lead.class_ancestors.clone(),
             standard_ancestor: lead.standard_ancestor.clone(),
             code: record.facts.clone(),
-            family: None,
+            family: FamilyFacts::read(catalog, record.family.as_deref())?,
             related: related_errors.iter().map(|related| related.id.clone()).collect(),
             related_errors,
             explanation_origin: origin.name(),
@@ -263,6 +263,15 @@ impl Facts {
             revision: stored.revision.info.name.clone(),
             revisions: states.iter().map(|state| state.revision.info.name.clone()).collect(),
         })
+    }
+}
+
+impl FamilyFacts {
+    fn read(catalog: &Catalog, slug: Option<&str>) -> Result<Option<FamilyFacts>> {
+        let Some(family) = slug.and_then(throwsite_families::get) else { return Ok(None) };
+        let FamilySize { errors, libraries } = catalog.family_size(family.slug)?;
+        let [slug, title, summary] = [family.slug, family.title, family.summary].map(str::to_owned);
+        Ok(Some(FamilyFacts { slug, title, summary, errors, libraries }))
     }
 }
 

@@ -13,13 +13,13 @@ pub struct CodeFacts {
     pub throws_doc: Option<String>,
     /// The first paragraph of the docs of the error's class, if the repo declares it.
     pub class_doc: Option<String>,
-    /// The function's parameters, in order.
-    pub parameters: Vec<String>,
     /// Whether other code can call the function.
     pub is_public: bool,
+    /// A call of the function if it is public, or else of a public caller: `shelf.add(pot)`.
+    pub entry_call: Option<String>,
     /// The parameters that the guard tests as the caller gave them.
     pub tested_parameters: Vec<String>,
-    /// The local variables that the guard reads and that are set only once.
+    /// The local variables that the guard reads, where only one value can reach it.
     pub locals: Vec<Local>,
     /// The configuration keys and environment variables that the guard reads.
     pub settings: Vec<Setting>,
@@ -27,7 +27,7 @@ pub struct CodeFacts {
     pub fields: Vec<Field>,
     /// The calls in the `try` whose `catch` holds the site.
     pub attempts: Vec<String>,
-    /// The first line of a `catch` in the same function that takes the error.
+    /// The line of a `catch` in the same function that takes the error and throws nothing.
     pub caught_at: Option<u32>,
     /// Some of the ways in which the repo calls the function.
     pub routes: Vec<Route>,
@@ -87,7 +87,7 @@ pub struct Write {
     pub place: Place,
     pub code: String,
     pub effect: Effect,
-    /// Functions of the same file that lead to this one, nearest first, each calling the last.
+    /// Calls of the public methods of its class that do it or lead to it: `light(fuel)`.
     pub callers: Vec<String>,
 }
 

@@ -4,10 +4,12 @@
 
 mod markdown;
 mod safe;
+mod sections;
 mod wording;
 
 pub use markdown::markdown;
 pub use safe::{Block, Inline, is_unsafe};
+pub use sections::{Piece, Section, sections};
 pub use wording::{
     class_with_ancestor, family_size, guards, place, provenance, qualified, raised_at, routes,
     writes,

@@ -4,67 +4,31 @@ use throwsite_lookup::Entry;
 use throwsite_model::{Language, Span, code_span, spans};
 
 use crate::wording::{self, class_with_ancestor};
-use crate::{Block, Inline};
+use crate::{Block, Inline, Piece, Section, sections};
 
 /// The whole page. A section with nothing to say is left out.
 pub fn markdown(entry: &Entry) -> String {
     let Entry { record, facts, .. } = entry;
-    let tag = language_tag(&record.file_path);
-    let snippet = |code: &Option<String>| code.as_ref().map(|code| fenced(&tag, code));
-
     let class = class_with_ancestor(&record.error_class, &facts.standard_ancestor);
     let labels = [Some(code(&record.repo)), Some(record.severity.name().to_owned())];
     let labels: Vec<_> = labels.into_iter().chain([class.as_deref().map(code)]).flatten().collect();
     let title = code(record.error_code.as_ref().unwrap_or(&facts.template));
     let mut page = vec![format!("# {title}"), labels.join(" · ")];
-    let mut section = |heading: &str, blocks: Vec<Option<String>>| {
-        let blocks: Vec<_> = blocks.into_iter().flatten().collect();
-        if !blocks.is_empty() {
-            page.push(format!("## {heading}"));
-            page.extend(blocks);
-        }
-    };
+    page.extend(["## Error message".to_owned(), fenced("text", &record.error_message)]);
 
-    section("Error message", vec![Some(fenced("text", &record.error_message))]);
-    section("What it means", vec![paragraphs(&record.documentation)]);
+    let spell = |section: &Section| {
+        let pieces = section.pieces.iter().map(piece);
+        [format!("## {}", section.heading)].into_iter().chain(pieces).collect::<Vec<_>>()
+    };
+    let sections = sections(entry);
+    let (meaning, rest) = sections.split_at(usize::from(!record.documentation.trim().is_empty()));
+    page.extend(meaning.iter().flat_map(spell));
     let place = code(&format!("{}:{}", record.file_path, record.line_number));
-    let place = format!("{} {place}", wording::raised_at(entry));
-    section("Source", vec![Some(place), snippet(&record.source_code), permalink(entry)]);
-    section("Solutions", vec![list(&record.solutions, |at| format!("{}.", at + 1))]);
-    section("Example fix", vec![snippet(&record.example_fix)]);
-    section(
-        "Defensive patterns",
-        vec![
-            record.handling_strategy.map(|strategy| format!("Strategy: {}", strategy.name())),
-            labelled("Validation:\n\n", snippet(&record.validation_code)),
-            labelled("Type guard:\n\n", snippet(&record.type_guard)),
-            labelled("Handling:\n\n", snippet(&record.try_catch_pattern)),
-            labelled("Prevention:\n\n", bullets(&record.prevention_tips)),
-        ],
-    );
-    // Derived prose quotes the guard itself. Any other has the true one beside it.
-    let is_quoted = facts.explanation_origin == "derived" && !record.trigger_scenarios.is_empty();
-    section(
-        "When it happens",
-        vec![
-            labelled("Trigger: ", paragraphs(&record.trigger_scenarios)),
-            labelled("In the source:\n\n", bullets(&wording::guards(entry))).filter(|_| !is_quoted),
-            labelled("Common situations: ", paragraphs(&record.common_situations)),
-        ],
-    );
-    section("How you get there", how_you_get_there(entry));
-    let background = facts.family.as_ref().map(|family| {
-        let (title, size) = (line(&family.title), wording::family_size(family));
-        format!(
-            "Background: {title} (`{}`), with {size}.\n\n{}",
-            family.slug,
-            line(&family.summary)
-        )
-    });
-    section("Understand the failure class", vec![background]);
-    let related = facts.related_errors.iter();
-    let related = related.map(|other| format!("{} ({})", code_span(&other.template), other.id));
-    section("Related errors", vec![bullets(&related.collect::<Vec<_>>())]);
+    page.extend(["## Source".to_owned(), format!("{} {place}", wording::raised_at(entry))]);
+    let tag = language_tag(Language::of_path(&record.file_path));
+    page.extend(record.source_code.as_ref().map(|source| fenced(&tag, source)));
+    page.extend(permalink(entry));
+    page.extend(rest.iter().flat_map(spell));
 
     page.push("---".to_owned());
     let tags: Vec<_> = record.tags.iter().map(|tag| code(tag)).collect();
@@ -74,19 +38,16 @@ pub fn markdown(entry: &Entry) -> String {
     page.join("\n\n")
 }
 
-fn how_you_get_there(entry: &Entry) -> Vec<Option<String>> {
-    let facts = &entry.facts.code;
-    let mut blocks = vec![labelled("Callers in the repo:\n\n", bullets(&wording::routes(entry)))];
-    for (head, writes) in facts.fields.iter().map(wording::writes) {
-        blocks.push(labelled(&format!("{}\n\n", line(&head)), bullets(&writes)));
-    }
-    for test in &facts.tests {
-        let place = line(&wording::place(&test.place));
-        blocks.push(Some(format!("The test {place} expects this message.")));
-        let tag = language_tag(&test.place.file_path);
-        blocks.push(test.code.as_ref().map(|code| fenced(&tag, code)));
-    }
-    blocks
+fn piece(piece: &Piece) -> String {
+    let lines: Vec<_> = match piece {
+        Piece::Paragraph(text) => return line(text),
+        Piece::Code(language, text) => return fenced(&language_tag(*language), text),
+        Piece::Bullets(items) => items.iter().map(|item| format!("- {}", line(item))).collect(),
+        Piece::Steps(items) => {
+            (1..).zip(items).map(|(at, item)| format!("{at}. {}", line(item))).collect()
+        }
+    };
+    lines.join("\n")
 }
 
 fn permalink(Entry { record, .. }: &Entry) -> Option<String> {
@@ -98,27 +59,8 @@ fn permalink(Entry { record, .. }: &Entry) -> Option<String> {
     Some(format!("[View on {host}](<{url}>) (pinned to {sha})"))
 }
 
-fn language_tag(path: &str) -> String {
-    Language::of_path(path).map_or("text".to_owned(), |known| format!("{known:?}").to_lowercase())
-}
-
-fn labelled(label: &str, block: Option<String>) -> Option<String> {
-    Some(format!("{label}{}", block?))
-}
-
-fn bullets(items: &[String]) -> Option<String> {
-    list(items, |_| "-".to_owned())
-}
-
-fn list(items: &[String], marker: fn(usize) -> String) -> Option<String> {
-    let item = |(at, item): (usize, &String)| format!("{} {}", marker(at), line(item));
-    let lines: Vec<_> = items.iter().enumerate().map(item).collect();
-    (!lines.is_empty()).then(|| lines.join("\n"))
-}
-
-fn paragraphs(prose: &str) -> Option<String> {
-    let all: Vec<_> = prose.split("\n\n").map(line).filter(|text| !text.is_empty()).collect();
-    (!all.is_empty()).then(|| all.join("\n\n"))
+fn language_tag(language: Option<Language>) -> String {
+    language.map_or("text".to_owned(), |known| format!("{known:?}").to_lowercase())
 }
 
 /// Prose on one line, in which only code spans are markup.

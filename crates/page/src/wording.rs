@@ -62,9 +62,15 @@ pub fn writes(field: &Field) -> (String, Vec<String>) {
     }
     let line = |write: &Write| {
         let mut line = format!("{} in {}", code(&write.code), place(&write.place));
-        let callers: Vec<_> = write.callers.iter().map(|caller| code(caller)).collect();
+        let own = write.place.function.rsplit('.').next();
+        let callers: Vec<_> = write
+            .callers
+            .iter()
+            .filter(|call| call.split('(').next() != own)
+            .map(|caller| code(caller))
+            .collect();
         if !callers.is_empty() {
-            line += &format!(", reached from {}", callers.join(" ← "));
+            line += &format!(", reached from {}", callers.join(", "));
         }
         line
     };

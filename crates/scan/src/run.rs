@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use throwsite_catalog::{Catalog, NewFile, NewRevision, Revision, RevisionInfo, Units};
 use throwsite_model::{Language, Record, Site};
-use throwsite_sites::{File, Helper, Options, VERSION};
+use throwsite_sites::{File, Helper, Options, TestFile, VERSION};
 use throwsite_source::{Source, repo_name};
 
 use crate::units::{self, Parsed};
@@ -82,7 +82,8 @@ pub fn sites_of(target: &str, all_logs: bool) -> Result<Vec<(String, Vec<Site>)>
     with_deep_stacks(|| {
         let tree: Tree = Source::open(target, None)?.read(throwsite_sites::reads)?;
         let parsed = units::parse(&tree.files, Units::new(), &|_| {});
-        let sites = extract(&parsed, &Options { all_logs, helpers: tree.helpers });
+        let options = Options { all_logs, helpers: tree.helpers };
+        let sites = throwsite_sites::extract(&files_of(&parsed), &options);
         Ok(parsed.files.iter().map(|(file, _)| file.path.clone()).zip(sites).collect())
     })
 }
@@ -113,14 +114,19 @@ fn analyze(
 ) -> (NewRevision, Report) {
     let parsed = units::parse(&tree.files, known, progress);
     progress(Progress::Extracting);
-    let sites = extract(&parsed, &Options { all_logs, helpers: tree.helpers });
+    let options = Options { all_logs, helpers: tree.helpers };
+    let tests: Vec<_> =
+        tree.tests.iter().map(|f| TestFile { path: &f.path, text: &f.text }).collect();
+    let mut records = throwsite_sites::records(&info.repo, &files_of(&parsed), &tests, &options);
+    drop(tree.tests);
+    add_kin(&mut records);
 
     let mut report = report_of(&info);
     for language in parsed.files.iter().filter_map(|(file, _)| Language::of_path(&file.path)) {
         *report.languages.entry(language.name()).or_default() += 1;
         report.source_files += 1;
     }
-    for site in sites.iter().flatten() {
+    for site in records.iter().flatten().flat_map(|record| &record.sites) {
         report.sites += 1;
         report.sites_without_text += u32::from(!site.has_text());
     }
@@ -128,11 +134,8 @@ fn analyze(
     info.language = main_language.map(|(name, _)| name.to_string());
     info.source_files = report.source_files;
 
-    let files = parsed.files.into_par_iter().zip(sites).filter(|(_, sites)| !sites.is_empty());
-    let files = files.map(|((file, _), sites)| {
-        let records = Record::group(&info.repo, &file.path, sites);
-        NewFile::new(records, Some(&file.text), file.committed)
-    });
+    let files = parsed.files.into_par_iter().zip(records).filter(|(_, all)| !all.is_empty());
+    let files = files.map(|((file, _), all)| NewFile::new(all, Some(&file.text), file.committed));
     let files: Vec<_> = files.collect();
     let records = files.iter().flat_map(NewFile::records);
     report.error_count = records.filter(|record| record.has_text()).count() as u32;
@@ -141,8 +144,19 @@ fn analyze(
     (NewRevision { info, files, units: parsed.cache }, report)
 }
 
-fn extract(parsed: &Parsed<'_>, options: &Options) -> Vec<Vec<Site>> {
-    let files = parsed.files.iter();
-    let files = files.map(|(file, unit)| File { path: &file.path, text: &file.text, unit });
-    throwsite_sites::extract(&files.collect::<Vec<_>>(), options)
+/// Gives each record with text its family and its related records.
+fn add_kin(records: &mut [Vec<Record>]) {
+    let mut records: Vec<_> = records.iter_mut().flatten().filter(|r| r.has_text()).collect();
+    records.par_iter_mut().for_each(|record| {
+        record.family = throwsite_families::classify(record).map(|family| family.slug.to_owned());
+    });
+    throwsite_prose::relate(&mut records);
+}
+
+fn files_of<'a>(parsed: &'a Parsed<'_>) -> Vec<File<'a>> {
+    parsed
+        .files
+        .iter()
+        .map(|(file, unit)| File { path: &file.path, text: &file.text, unit })
+        .collect()
 }

@@ -5,6 +5,7 @@
 
 mod bundles;
 mod eval;
+mod facts;
 mod form;
 mod helper;
 mod languages;
@@ -15,8 +16,9 @@ mod symbols;
 mod syntax;
 
 use rayon::prelude::*;
-use throwsite_model::{Language, Site};
+use throwsite_model::{Language, Record, Site};
 
+pub use facts::TestFile;
 pub use form::Unit;
 pub use helper::Helper;
 pub use outline::{Mention, is_standard_class, snippet_parses};
@@ -86,4 +88,19 @@ pub fn syntax_tree(path: &str, text: &str) -> String {
 pub fn extract(files: &[File<'_>], options: &Options) -> Vec<Vec<Site>> {
     let symbols = symbols::Symbols::new(files);
     (0..files.len()).into_par_iter().map(|file| eval::sites(&symbols, file, options)).collect()
+}
+
+/// The records of each file, with their facts.
+pub fn records(
+    repo: &str,
+    files: &[File<'_>],
+    tests: &[TestFile<'_>],
+    options: &Options,
+) -> Vec<Vec<Record>> {
+    let symbols = symbols::Symbols::new(files);
+    let group =
+        |file: usize| Record::group(repo, files[file].path, eval::sites(&symbols, file, options));
+    let mut records: Vec<_> = (0..files.len()).into_par_iter().map(group).collect();
+    facts::add(&symbols, &mut records, tests);
+    records
 }

@@ -19,13 +19,15 @@ use crate::{Error, Reason, Result, Skipped, decode};
 pub struct Tree<H> {
     /// In the order of their paths.
     pub files: Vec<SourceFile>,
+    /// The source files that were skipped as tests. They are only searched for messages.
+    pub tests: Vec<SourceFile>,
     pub skipped: Vec<Skipped>,
     pub helpers: Vec<H>,
     /// The commit that was read or is checked out.
     pub commit: Option<String>,
     /// That commit if the files are all as it has them, else 40 hex digits of their digest.
     pub sha: String,
-    /// Differs whenever the files, the configuration or the commit do.
+    /// Differs whenever the files, the tests, the configuration or the commit do.
     pub state: String,
 }
 
@@ -83,6 +85,7 @@ impl<H: DeserializeOwned> Tree<H> {
             }
         }
         skipped.sort_unstable();
+        let tests = read_tests(store, &skipped)?;
 
         let is_missing = |path: &str| {
             listed.binary_search_by(|(listed, _)| listed.as_str().cmp(path)).is_err()
@@ -95,9 +98,11 @@ impl<H: DeserializeOwned> Tree<H> {
         let sha = commit.filter(|_| is_clean).unwrap_or(&digest).to_owned();
         let state = match store {
             Store::Commit { .. } => sha.clone(),
-            Store::Folder { .. } => format!("{digest}{}", commit.unwrap_or_default()),
+            Store::Folder { .. } => {
+                [&digest, &self::digest(&tests, ""), commit.unwrap_or_default()].concat()
+            }
         };
-        Ok(Tree { files, skipped, helpers, commit: commit.map(str::to_owned), sha, state })
+        Ok(Tree { files, tests, skipped, helpers, commit: commit.map(str::to_owned), sha, state })
     }
 
     /// A file that is named outright is read whatever the conventions say of it.
@@ -111,7 +116,8 @@ impl<H: DeserializeOwned> Tree<H> {
             }
         }
         let sha = digest(&files, "");
-        Ok(Tree { files, skipped, helpers: Vec::new(), commit: None, state: sha.clone(), sha })
+        let (tests, helpers) = <_>::default();
+        Ok(Tree { files, tests, skipped, helpers, commit: None, state: sha.clone(), sha })
     }
 }
 
@@ -162,6 +168,14 @@ impl Filter<'_> {
         let language = Language::of_path(path).filter(|_| !self.choices.includes(path))?;
         self.layout.by_text(path, language, text)
     }
+}
+
+/// A test that cannot be read costs no record, so it is not reported.
+fn read_tests(store: &Store, skipped: &[Skipped]) -> Result<Vec<SourceFile>> {
+    let is_test = |s: &&Skipped| s.reason == Reason::Test && Language::of_path(&s.path).is_some();
+    let paths: Vec<_> = skipped.iter().filter(is_test).map(|skip| skip.path.as_str()).collect();
+    let files = store.load(&paths, |path, bytes| Some(SourceFile::new(path, bytes).ok()?.1))?;
+    Ok(files.into_iter().flatten().collect())
 }
 
 /// The tree's `.ignore` files, outermost first. Unlike `.gitignore`, they hide tracked files too.

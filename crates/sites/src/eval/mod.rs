@@ -29,6 +29,7 @@ mod value;
 
 pub(crate) use dialect::Dialect;
 pub(crate) use format::NamedPlaceholders;
+pub(crate) use quote::{quote, stretches};
 pub(crate) use rows::{Op, Raise, Row, SHARED_ROWS, Test};
 use rustc_hash::FxHashMap;
 use throwsite_model::Site;

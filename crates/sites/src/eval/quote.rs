@@ -3,44 +3,47 @@
 use super::Walker;
 use super::value::Place;
 use crate::form::Span;
+use crate::symbols::Source;
 
 impl<'a> Walker<'a> {
     pub(super) fn raw(&self, place: Place) -> &'a str {
         place.span.of(self.symbols.sources[place.file].text)
     }
 
-    /// Source text on one line: without comments, and with one space for each run between tokens.
     pub(super) fn quote(&self, place: Place) -> String {
-        let source = &self.symbols.sources[place.file];
-        let comments = &source.unit.comments;
-        let first = comments.partition_point(|comment| comment.start() < place.span.start());
-        let mut code = String::new();
-        let mut at = place.span.start();
-        for comment in comments[first..].iter().take_while(|comment| place.span.contains(**comment))
-        {
-            code.push_str(Span::new(at, comment.start()).of(source.text));
-            code.push(' ');
-            at = comment.end();
-        }
-        code.push_str(Span::new(at, place.span.end()).of(source.text));
+        quote(&self.symbols.sources[place.file], place.span)
+    }
+}
 
-        let mut quoted = String::with_capacity(code.len());
-        for (stretch, is_string) in stretches(&code.replace("\\\n", " ")) {
-            for c in stretch.chars() {
-                match c {
-                    _ if is_string || !c.is_whitespace() => quoted.push(c),
-                    _ if quoted.ends_with(' ') => {}
-                    _ => quoted.push(' '),
-                }
+/// Source text on one line: without comments, and with one space for each run between tokens.
+pub(crate) fn quote(source: &Source<'_>, span: Span) -> String {
+    let comments = &source.unit.comments;
+    let first = comments.partition_point(|comment| comment.start() < span.start());
+    let mut code = String::new();
+    let mut at = span.start();
+    for comment in comments[first..].iter().take_while(|comment| span.contains(**comment)) {
+        code.push_str(Span::new(at, comment.start()).of(source.text));
+        code.push(' ');
+        at = comment.end();
+    }
+    code.push_str(Span::new(at, span.end()).of(source.text));
+
+    let mut quoted = String::with_capacity(code.len());
+    for (stretch, is_string) in stretches(&code.replace("\\\n", " ")) {
+        for c in stretch.chars() {
+            match c {
+                _ if is_string || !c.is_whitespace() => quoted.push(c),
+                _ if quoted.ends_with(' ') => {}
+                _ => quoted.push(' '),
             }
         }
-        quoted.trim().to_owned()
     }
+    quoted.trim().to_owned()
 }
 
 /// Splits code into stretches outside and inside quotes. A quote that is not closed on its line,
 /// such as a lifetime's, is code.
-pub(super) fn stretches(code: &str) -> Vec<(&str, bool)> {
+pub(crate) fn stretches(code: &str) -> Vec<(&str, bool)> {
     let mut stretches = Vec::new();
     let (mut rest, mut from) = (code, 0);
     while let Some(open) = rest[from..].find(['"', '\'', '`']).map(|open| open + from) {

@@ -1,0 +1,32 @@
+//! Counting and listing the records of a family, in each repo's default revision.
+
+use rusqlite::params;
+
+use crate::{Catalog, RecordKey, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FamilySize {
+    pub errors: u32,
+    pub libraries: u32,
+}
+
+const MEMBERS: &str = "states s JOIN revisions v ON v.key = s.revision AND v.rank = 0";
+
+impl Catalog {
+    pub fn family_size(&self, slug: &str) -> Result<FamilySize> {
+        let query =
+            format!("SELECT count(*), count(DISTINCT v.key) FROM {MEMBERS} WHERE family = ?");
+        let (errors, libraries) =
+            self.db.prepare_cached(&query)?.query_row([slug], |row| row.try_into())?;
+        Ok(FamilySize { errors, libraries })
+    }
+
+    /// The first records of a family, taking from each repo in turn.
+    pub fn family_members(&self, slug: &str, limit: u32) -> Result<Vec<RecordKey>> {
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT s.record FROM {MEMBERS} WHERE family = ?
+             ORDER BY row_number() OVER (PARTITION BY v.key ORDER BY s.record), v.key LIMIT ?"
+        ))?;
+        query.query_and_then(params![slug, limit], |row| Ok(row.get(0)?))?.collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! What to do, as far as the record's own code says.
+
+use throwsite_model::{ConditionKind, code_span};
+
+use crate::meaning::named_settings;
+use crate::state::{State, Story};
+use crate::subject::{Subject, listed_code};
+
+/// The most telling first.
+pub(crate) fn solutions(subject: &Subject<'_>, state: Option<&State<'_>>) -> Vec<String> {
+    let settings = named_settings(subject).map(|settings| format!("Check {settings}."));
+    let order = state.map(|state| order(subject, state));
+    let cause = cause(subject);
+    let requirement = requirement(subject).filter(|_| cause.is_none());
+    [order, settings, cause, requirement, printed_values(subject)].into_iter().flatten().collect()
+}
+
+pub(crate) fn prevention(subject: &Subject<'_>) -> Vec<String> {
+    let tip = |settings| format!("Validate {settings} when you deploy, before this code runs.");
+    named_settings(subject).map(tip).into_iter().collect()
+}
+
+fn order(subject: &Subject<'_>, state: &State<'_>) -> String {
+    let (function, writer) = (subject.function(), code_span(state.writer()));
+    let callers = subject.facts.routes.iter().filter_map(|route| route.calls.first());
+    let mut callers: Vec<_> = callers.map(|call| &call.function).collect();
+    callers.dedup();
+    let via = match callers.is_empty() {
+        true => String::new(),
+        false => format!(" In the repo, calls come from {}.", listed_code(callers, "and")),
+    };
+    let (entries, is_clear) = state.entries(subject);
+    match state.story {
+        Story::Repeated(Some(key)) => {
+            format!(
+                "Look for a repeated {}: pass each to {function} only once.{via}",
+                code_span(key)
+            )
+        }
+        Story::Repeated(None) => {
+            format!("Find what calls {function} a second time, and remove or skip that call.{via}")
+        }
+        Story::TooLate => {
+            format!("Find what called {writer} first, and finish with {function} before that.")
+        }
+        Story::TooEarly => {
+            let thread = if state.is_thread_local() { ", on the same thread," } else { "" };
+            let entries = match (&entries[..], is_clear) {
+                ([], _) => String::new(),
+                ([only], _) if only.split('(').next() == Some(state.writer()) => String::new(),
+                ([only], _) => format!(" {} leads to it.", code_span(only)),
+                ([named, rest @ ..], true) => format!(
+                    " {} leads to it, as can {}.",
+                    code_span(named),
+                    listed_code(rest, "and")
+                ),
+                (all, false) => format!(" {} lead to it.", listed_code(all, "and")),
+            };
+            format!(
+                "Make sure that {writer} has run without error{thread} before {function} needs {}.{entries}",
+                code_span(&state.field.name)
+            )
+        }
+    }
+}
+
+/// Where the site only reports another failure, that one is what to fix.
+fn cause(subject: &Subject<'_>) -> Option<String> {
+    if let Some(name) = subject.tested_error() {
+        let source =
+            subject.failed_call().map(|call| format!(", which {} returned", code_span(call)));
+        return Some(format!(
+            "Fix the error in {}{}: this message only reports it.",
+            code_span(name),
+            source.unwrap_or_default()
+        ));
+    }
+    let handler = code_span(&subject.catch?.text);
+    let suspects = match &subject.facts.attempts[..] {
+        [] => String::new(),
+        calls => format!(" Start with {}.", listed_code(calls, "and")),
+    };
+    Some(format!(
+        "Find the error that {handler} caught, and fix that: this message only reports it.{suspects}"
+    ))
+}
+
+/// What must hold for the site not to be reached.
+fn requirement(subject: &Subject<'_>) -> Option<String> {
+    let last = subject.site.guard.last()?;
+    if last.kind == ConditionKind::Case {
+        let (_, value) = last.text.strip_suffix(") default")?.split_once(" (")?;
+        return Some(format!(
+            "Give {} a value that one of the other branches handles.",
+            code_span(value)
+        ));
+    }
+    let needed = subject.check.as_ref()?.negated().in_words(subject.language)?;
+    Some(format!("To avoid line {}, make sure that {needed}.", subject.site.start_line))
+}
+
+/// A message that prints its values says which side of a comparison is wrong.
+fn printed_values(subject: &Subject<'_>) -> Option<String> {
+    let check = &subject
+        .site
+        .guard
+        .last()
+        .filter(|_| subject.check.is_some() && subject.catch.is_none())?
+        .text;
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_tested = |hole: &&str| {
+        let mut places = check.match_indices(*hole).filter(|_| !hole.is_empty());
+        places.any(|(at, _)| {
+            !check[..at].ends_with(|c| is_word(c) || c == '.')
+                && !check[at + hole.len()..].starts_with(is_word)
+        })
+    };
+    let mut holes: Vec<_> = subject.record.template().holes().filter(is_tested).collect();
+    holes.dedup();
+    (holes.len() == 2).then(|| {
+        format!(
+            "Compare the two values that the message prints, {}, to see which is wrong.",
+            listed_code(holes, "and")
+        )
+    })
+}

@@ -1,0 +1,227 @@
+//! What an error means, and when it happens.
+
+use throwsite_model::{
+    Action, ConditionKind, ErrorType, Role, Setting, SettingKind, Site, code_span,
+};
+
+use crate::state::{State, Story};
+use crate::subject::{Subject, capitalized, check_of, listed, listed_code};
+
+/// More sites than this are counted, not described.
+const MAX_SITES: usize = 6;
+
+pub(crate) fn documentation(subject: &Subject<'_>, state: Option<&State<'_>>) -> String {
+    let paragraphs = [
+        vec![Some(headline(subject)), other_sites(subject)],
+        vec![sources(subject), settings(subject), state.map(|state| story(subject, state))],
+        vec![swallowed(subject)],
+        quotations(subject),
+    ];
+    let paragraphs = paragraphs.map(|all| all.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    paragraphs.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn headline(subject: &Subject<'_>) -> String {
+    let Subject { site, language, .. } = *subject;
+    let who = match (subject.function(), subject.class(), &site.function) {
+        (who, Some(class), Some(name)) if who.starts_with('`') => {
+            code_span(&format!("{class}.{name}"))
+        }
+        (who, ..) => capitalized(&who),
+    };
+    let what = match (&site.error_class, &site.standard_ancestor) {
+        (Some(class), Some(base)) => {
+            format!("this {} (a kind of {})", code_span(class), code_span(base))
+        }
+        (Some(class), None) => format!("this {}", code_span(class)),
+        (None, _) => "this error".to_owned(),
+    };
+    let does = match (site.role, site.action, site.error_type) {
+        (Role::Description, ..) => {
+            return format!("{who} only words this error, which is raised elsewhere.");
+        }
+        (_, Action::Logs, _) => "logs this message".to_owned(),
+        (_, Action::Builds, _) => format!("creates {what}"),
+        (_, _, ErrorType::Panic) => "stops with this message".to_owned(),
+        _ => format!("throws {what}"),
+    };
+    let found = subject.check.as_ref().and_then(|check| check.in_words(language));
+    let handler = subject.catch.map(|catch| format!(" in the handler {}", code_span(&catch.text)));
+    let reason = match (subject.failed_call(), found, site.guard.last()) {
+        (Some(call), ..) => format!(" after {} returned an error", code_span(call)),
+        (_, Some(found), _) => format!(" after finding that {found}"),
+        (.., Some(last)) if last.kind == ConditionKind::Case => {
+            format!(" in the branch {}", code_span(&last.text))
+        }
+        _ => String::new(),
+    };
+    let cause = match (&handler, &subject.facts.attempts[..]) {
+        (None, _) => String::new(),
+        (_, []) => " So it reports an earlier failure, inside the `try` block.".to_owned(),
+        (_, calls) => format!(
+            " So it reports a failure inside the `try` block, which calls {}.",
+            listed_code(calls, "and")
+        ),
+    };
+    format!("{who} {does}{}{reason}.{cause}", handler.unwrap_or_default())
+}
+
+fn other_sites(subject: &Subject<'_>) -> Option<String> {
+    let sites = subject.record.sites.iter();
+    let others: Vec<_> = sites.filter(|site| site.start_line != subject.site.start_line).collect();
+    let describe = |site: &&Site| {
+        let found = check_of(site).and_then(|check| check.in_words(subject.language));
+        let found = found.filter(|_| site.guard != subject.site.guard);
+        format!(
+            "line {}{}",
+            site.start_line,
+            found.map(|found| format!(" ({found})")).unwrap_or_default()
+        )
+    };
+    let places = match others.len() {
+        0 => return None,
+        1..=3 => listed(&others.iter().map(describe).collect::<Vec<_>>(), "and"),
+        count => format!("{count} other lines of the file"),
+    };
+    Some(format!(
+        "That is line {}; the same message also comes from {places}.",
+        subject.site.start_line
+    ))
+}
+
+/// Where the tested values come from.
+fn sources(subject: &Subject<'_>) -> Option<String> {
+    let innermost = &subject.site.guard.last().filter(|_| subject.check.is_some())?.text;
+    let is_tested = |name: &str| {
+        innermost
+            .split(|c: char| !c.is_alphanumeric() && !"_$".contains(c))
+            .any(|word| word == name)
+    };
+    let locals = subject
+        .facts
+        .locals
+        .iter()
+        .filter(|local| is_tested(&local.name) && Some(&*local.value) != subject.failed_call());
+    let mut clauses: Vec<_> = locals
+        .map(|local| format!("{} comes from {}", code_span(&local.name), code_span(&local.value)))
+        .collect();
+    let parameters: Vec<_> =
+        subject.facts.tested_parameters.iter().filter(|name| is_tested(name)).collect();
+    if !parameters.is_empty() {
+        let verb = if parameters.len() == 1 { "is" } else { "are" };
+        clauses.push(format!("{} {verb} passed in by the caller", listed_code(parameters, "and")));
+    }
+    (!clauses.is_empty()).then(|| clauses.join("; ") + ".")
+}
+
+fn settings(subject: &Subject<'_>) -> Option<String> {
+    Some(format!("The conditions around it depend on {}.", named_settings(subject)?))
+}
+
+pub(crate) fn named_settings(subject: &Subject<'_>) -> Option<String> {
+    let name = |Setting { kind, key }: &Setting| {
+        let kind = match kind {
+            SettingKind::Configuration => "configuration key",
+            SettingKind::Environment => "environment variable",
+            SettingKind::SystemProperty => "system property",
+        };
+        format!("the {kind} {}", code_span(key))
+    };
+    let names: Vec<_> = subject.facts.settings.iter().map(name).collect();
+    (!names.is_empty()).then(|| listed(&names, "and"))
+}
+
+fn story(subject: &Subject<'_>, state: &State<'_>) -> String {
+    let (field, writer) = (code_span(&state.field.name), code_span(state.writer()));
+    let (code, line) = (code_span(&state.write.code), state.write.place.line);
+    let mut story = match state.story {
+        Story::Repeated(Some(key)) => format!(
+            "{writer} itself adds to {field} (line {line}), which points to an earlier call with the same {}.",
+            code_span(key)
+        ),
+        Story::Repeated(None) => {
+            format!("{writer} itself changes {field} (line {line}), which points to a second call.")
+        }
+        Story::TooLate => format!(
+            "{writer} does {code} (line {line}), which points to a call of {} after it.",
+            subject.function()
+        ),
+        Story::TooEarly if state.write.effect == throwsite_model::Effect::Adds => {
+            format!("It is {writer} that adds to {field} (line {line}).")
+        }
+        Story::TooEarly => format!("It is {writer} that sets {field} (line {line})."),
+    };
+    let undoes = |write: &&throwsite_model::Write| {
+        use throwsite_model::Effect::{Removes, SetsFalse, SetsNull};
+        matches!(write.effect, Removes | SetsFalse | SetsNull)
+            && !write.place.function.ends_with("__init__")
+            && !write.place.function.ends_with("constructor")
+    };
+    if let Some(write) =
+        state.field.writes.iter().find(undoes).filter(|_| state.story != Story::TooLate)
+    {
+        let (function, code) = (code_span(&write.place.function), code_span(&write.code));
+        story += &format!(" {function} does {code} (line {}).", write.place.line);
+    }
+    if state.is_thread_local() {
+        story += " The field is a `ThreadLocal`, so each thread has a value of its own.";
+    }
+    story
+}
+
+fn swallowed(subject: &Subject<'_>) -> Option<String> {
+    Some(format!(
+        "The handler on line {} of the same function catches it and throws nothing, so look for it in what that handler logs or returns.",
+        subject.facts.caught_at?
+    ))
+}
+
+/// What the authors wrote, in their words.
+fn quotations(subject: &Subject<'_>) -> Vec<Option<String>> {
+    let (facts, function) = (subject.facts, subject.function());
+    let class = subject.site.error_class.as_deref().map(code_span).unwrap_or_default();
+    let quote =
+        |source: String, text: &Option<String>| Some(format!("{source}: “{}”", text.as_ref()?));
+    vec![
+        quote("The comment above it".to_owned(), &facts.comment),
+        quote(format!("The docs of {function}"), &facts.function_doc),
+        quote(format!("On when it throws {class}"), &facts.throws_doc),
+        quote(format!("The docs of {class}"), &facts.class_doc),
+    ]
+}
+
+/// Each site's guard, quoted exactly.
+pub(crate) fn trigger(subject: &Subject<'_>) -> String {
+    let others =
+        subject.record.sites.iter().filter(|site| site.start_line != subject.site.start_line);
+    let sites = [subject.site]
+        .into_iter()
+        .chain(others.clone())
+        .filter(|site| site.role != Role::Description);
+    let mut paragraphs: Vec<_> = sites.take(MAX_SITES).map(guard_of).collect();
+    if let Some(more) = (others.count() + 1).checked_sub(MAX_SITES).filter(|&more| more > 0) {
+        paragraphs.push(format!("The file has the message in {more} more of its statements."));
+    }
+    paragraphs.join("\n\n")
+}
+
+fn guard_of(site: &Site) -> String {
+    let function = site.function.as_deref().map(|name| format!(", in {},", code_span(name)));
+    let place = format!("Line {}{}", site.start_line, function.unwrap_or_default());
+    let mut clauses = Vec::new();
+    for condition in &site.guard {
+        let code = code_span(&condition.text);
+        clauses.push(match condition.kind {
+            ConditionKind::If | ConditionKind::Else => format!("when {code}"),
+            ConditionKind::Case | ConditionKind::Catch | ConditionKind::Loop => {
+                format!("inside {code}")
+            }
+        });
+    }
+    match clauses.is_empty() {
+        true => format!(
+            "{place} has no condition around it: the code before it decides whether it is reached."
+        ),
+        false => format!("{place} is reached only {}.", clauses.join(", and then ")),
+    }
+}

@@ -1,0 +1,92 @@
+//! The record being explained, and the phrases that name its parts.
+
+use throwsite_model::{CodeFacts, Condition, ConditionKind, Language, Record, Site, code_span};
+
+use crate::condition::Test;
+
+/// The end of a longer chain of `else if` is not put into words.
+const MAX_BRANCHES: usize = 4;
+
+pub(crate) struct Subject<'r> {
+    pub record: &'r Record,
+    pub site: &'r Site,
+    pub facts: &'r CodeFacts,
+    pub language: Option<Language>,
+    /// The innermost check that the site failed.
+    pub check: Option<Test<'r>>,
+    /// The innermost `catch` around the site.
+    pub catch: Option<&'r Condition>,
+}
+
+impl<'r> Subject<'r> {
+    pub(crate) fn new(record: &'r Record) -> Subject<'r> {
+        let (site, language) = (record.lead(), Language::of_path(&record.file_path));
+        let catch = site.guard.iter().rfind(|condition| condition.kind == ConditionKind::Catch);
+        Subject { record, site, facts: &record.facts, language, check: check_of(site), catch }
+    }
+
+    /// `` `add` ``, or `` the constructor of `Shelf` ``.
+    pub(crate) fn function(&self) -> String {
+        match (&self.site.function, self.class()) {
+            (Some(name), Some(class)) if is_constructor(name, class) => {
+                format!("the constructor of {}", code_span(class))
+            }
+            (Some(name), _) => code_span(name),
+            (None, _) => "this code".to_owned(),
+        }
+    }
+
+    /// The innermost class around the site.
+    pub(crate) fn class(&self) -> Option<&'r str> {
+        self.site.owner.as_deref()?.rsplit('.').next().filter(|name| !name.starts_with('{'))
+    }
+
+    /// The call whose failure a check such as `err != nil` found.
+    pub(crate) fn failed_call(&self) -> Option<&'r str> {
+        let name = self.tested_error()?;
+        let local = self.facts.locals.iter().find(|local| local.name == name)?;
+        local.value.ends_with(')').then_some(&local.value)
+    }
+
+    pub(crate) fn tested_error(&self) -> Option<&'r str> {
+        let name = self.site.guard.last()?.text.strip_suffix(" != nil")?;
+        (name == "err" || name.ends_with("Err") && !name.contains(' ')).then_some(name)
+    }
+}
+
+/// A site's innermost condition or, after a chain of `else if`, all that the chain tried.
+pub(crate) fn check_of(site: &Site) -> Option<Test<'_>> {
+    let branches = site.guard.iter().rev().take_while(|c| c.kind == ConditionKind::Else).count();
+    let last =
+        site.guard.last().filter(|c| matches!(c.kind, ConditionKind::If | ConditionKind::Else))?;
+    let all = site.guard[site.guard.len() - branches..].iter().map(|c| Test::parse(&c.text));
+    match branches {
+        0 | 1 => Some(Test::parse(&last.text)),
+        2..=MAX_BRANCHES => Some(Test::All(all.collect())),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_constructor(function: &str, class: &str) -> bool {
+    function == class
+        || matches!(function, "__init__" | "constructor" | "initialize" | "__construct")
+}
+
+/// `a, b and c`
+pub(crate) fn listed(items: &[String], word: &str) -> String {
+    match items {
+        [] => String::new(),
+        [one] => one.clone(),
+        [most @ .., last] => format!("{} {word} {last}", most.join(", ")),
+    }
+}
+
+/// The same, of code.
+pub(crate) fn listed_code(items: impl IntoIterator<Item = impl AsRef<str>>, word: &str) -> String {
+    listed(&items.into_iter().map(|item| code_span(item.as_ref())).collect::<Vec<_>>(), word)
+}
+
+pub(crate) fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}

@@ -1,0 +1,111 @@
+//! Follows calls backwards, from a function to the public ones that lead to it.
+
+use throwsite_model::Route;
+
+use super::graph::{Dispatch, Edge, Func, Graph};
+use crate::symbols::Item;
+
+const MAX_ROUTES: usize = 3;
+const MAX_CALLS: usize = 5;
+
+/// A search gives up after this many functions.
+const MAX_VISITS: usize = 24;
+
+impl<'a> Graph<'_, 'a> {
+    /// For each of a function's first few callers, the shortest way there from a public function.
+    /// Also the first caller that is itself public.
+    pub(super) fn routes(&self, target: Func<'a>) -> (Vec<Route>, Option<Func<'a>>) {
+        let mut firsts = self.callers(target);
+        firsts.truncate(MAX_ROUTES);
+        let public = firsts.iter().map(|edge| edge.caller).find(|&caller| self.is_public(caller));
+        (firsts.into_iter().map(|first| self.route(target, first)).collect(), public)
+    }
+
+    fn route(&self, target: Func<'a>, first: Edge<'a>) -> Route {
+        // Each chain starts at the target and ends with its outermost call.
+        let mut chains = vec![vec![first]];
+        let mut next = 0;
+        let found = loop {
+            let Some(chain) = chains.get(next).cloned() else { break None };
+            let outermost = chain[chain.len() - 1].caller;
+            if self.is_public(outermost) {
+                break Some(next);
+            }
+            for edge in self.callers(outermost) {
+                let key = edge.caller.key();
+                let is_new = key != target.key()
+                    && chains.iter().all(|c| c[c.len() - 1].caller.key() != key);
+                if is_new && chain.len() < MAX_CALLS && chains.len() < MAX_VISITS {
+                    chains.push([&chain[..], &[edge]].concat());
+                }
+            }
+            next += 1;
+        };
+        let edges = chains[found.unwrap_or(0)].iter().rev();
+        let calls = edges.map(|edge| self.place(edge.caller, edge.at as usize)).collect();
+        Route { calls, is_public: found.is_some() }
+    }
+
+    /// A function if it is public, or else the public ones of its class that lead to it.
+    pub(super) fn entries(&self, target: Func<'a>) -> Vec<Func<'a>> {
+        let mut seen = vec![target];
+        let mut next = usize::from(self.is_public(target));
+        while let Some(&func) = seen.get(next).filter(|_| seen.len() < MAX_VISITS) {
+            for Edge { caller, .. } in self.callers(func) {
+                if caller.file == target.file && seen.iter().all(|f| f.key() != caller.key()) {
+                    seen.push(caller);
+                }
+            }
+            next += 1;
+        }
+        seen.retain(|&func| func.function.owner == target.function.owner && self.is_public(func));
+        seen.sort_by_key(|func| func.function.span.start());
+        seen
+    }
+
+    /// One call from each of a function's first few callers. A call of a method that it overrides
+    /// counts if the object is the caller's own, or if no other class implements the method.
+    fn callers(&self, callee: Func<'a>) -> Vec<Edge<'a>> {
+        let mut edges: Vec<Edge<'a>> = Vec::new();
+        let mut add = |all: &mut dyn Iterator<Item = &Edge<'a>>| {
+            for edge in all.take(MAX_VISITS) {
+                let key = edge.caller.key();
+                if key != callee.key() && edges.iter().all(|known| known.caller.key() != key) {
+                    edges.push(*edge);
+                }
+            }
+        };
+        add(&mut self.calls_of(callee).iter());
+
+        let function = callee.function;
+        let name = function
+            .name
+            .as_deref()
+            .filter(|_| function.owner.is_some() && !function.is_constructor);
+        let class = self.types.around(callee.file, function).first().copied();
+        let (Some(name), Some(class)) = (name, class) else { return edges };
+        let lineage: Vec<_> = self.types.lineage(class).collect();
+        let is_ancestor = |Func { file, function }: Func<'a>| {
+            lineage.iter().any(|t| t.file == file && Some(t.name) == function.owner.as_deref())
+        };
+        let types = |f: &'a crate::form::Function| f.params.iter().map(|param| &param.type_name);
+        for &parent in &lineage[1..] {
+            for symbol in self.symbols.in_file(parent.file, parent.name, name) {
+                let Item::Function(base) = symbol.item else { continue };
+                let is_only = base.body.is_none() && self.types.has_one_heir(parent);
+                let reaches = |edge: &&Edge<'a>| match edge.dispatch {
+                    Dispatch::Static => false,
+                    Dispatch::Own => is_ancestor(edge.caller),
+                    Dispatch::Declared => is_only,
+                };
+                if types(base).eq(types(function)) {
+                    add(&mut self
+                        .calls_of(Func { file: parent.file, function: base })
+                        .iter()
+                        .filter(reaches));
+                }
+            }
+        }
+        edges
+    }
+}

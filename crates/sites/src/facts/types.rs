@@ -1,0 +1,123 @@
+//! Classes and their members, where a name leaves no doubt about which is meant.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::text::is_word;
+use crate::form::{Class, Function, Span, Variable};
+use crate::symbols::{FileId, Item, Source, Symbols, Type};
+
+pub(super) struct Types<'s, 'a> {
+    symbols: &'s Symbols<'a>,
+    lineages: FxHashMap<(FileId, Span), OnceLock<Vec<Type<'a>>>>,
+    /// How many classes have each name, and how many name it as a parent.
+    census: FxHashMap<&'a str, (u32, u32)>,
+}
+
+impl<'s, 'a> Types<'s, 'a> {
+    pub(super) fn new(symbols: &'s Symbols<'a>) -> Types<'s, 'a> {
+        let mut types = Types { symbols, lineages: <_>::default(), census: <_>::default() };
+        for source in &symbols.sources {
+            for class in &source.unit.classes {
+                types.lineages.insert((source.id, class.span), OnceLock::new());
+                types.census.entry(&class.name).or_default().0 += 1;
+                for parent in &class.parents {
+                    types.census.entry(parent).or_default().1 += 1;
+                }
+            }
+        }
+        types
+    }
+
+    /// The class that a name means in a file. `Symbols` makes a best guess; this takes only what
+    /// is sure.
+    pub(super) fn named(&self, file: FileId, name: &str) -> Option<Type<'a>> {
+        let (&name, &(namesakes, _)) = self.census.get_key_value(name)?;
+        let found = self.symbols.type_named(file, name);
+        let (here, there) = (&self.symbols.sources[file], &self.symbols.sources[found.file]);
+        let is_sure = match &found.class?.outer {
+            // Written types lose their qualifier, and many classes have a `Builder` or an `Entry`.
+            Some(outer) => {
+                let mut qualifiers = qualifiers(here.text, name).peekable();
+                (found.file == file || qualifiers.peek().is_some())
+                    && qualifiers.all(|qualifier| qualifier == &**outer)
+            }
+            None => {
+                let folder = |source: &Source<'a>| source.path.rsplit_once('/').map(|path| path.0);
+                namesakes == 1
+                    || folder(here) == folder(there)
+                    || self.symbols.import(file, name).is_some()
+            }
+        };
+        is_sure.then_some(found)
+    }
+
+    pub(super) fn class_called(
+        &self,
+        file: FileId,
+        name: &str,
+    ) -> Option<(&Source<'a>, &'a Class)> {
+        let found = self.named(file, name)?;
+        Some((&self.symbols.sources[found.file], found.class?))
+    }
+
+    /// A type and its ancestors, nearest first.
+    pub(super) fn lineage(&self, of: Type<'a>) -> impl Iterator<Item = Type<'a>> {
+        let known = of.class.and_then(|class| self.lineages.get(&(of.file, class.span)));
+        let all = known.map(|known| known.get_or_init(|| self.symbols.lineage(of)));
+        [of].into_iter().chain(all.into_iter().flatten().skip(1).copied())
+    }
+
+    pub(super) fn has_one_heir(&self, of: Type<'a>) -> bool {
+        self.census.get(of.name) == Some(&(1, 1))
+    }
+
+    /// The classes whose members a function can name, innermost first.
+    pub(super) fn around(&self, file: FileId, function: &'a Function) -> Vec<Type<'a>> {
+        // A class is listed after those inside it.
+        let classes = self.symbols.sources[file].unit.classes.iter();
+        let classes = classes.filter(|class| class.span.contains(function.span));
+        let mut around: Vec<_> = classes.map(|class| declared(file, class)).collect();
+        if let Some(owner) = self.owner_apart(file, function, around.first()) {
+            around.insert(0, owner);
+        }
+        around
+    }
+
+    /// The class of a method that is written outside it, as in Go, Rust and C++.
+    pub(super) fn owner_apart(
+        &self,
+        file: FileId,
+        function: &'a Function,
+        innermost: Option<&Type<'a>>,
+    ) -> Option<Type<'a>> {
+        let name =
+            function.owner.as_deref().filter(|&name| innermost.is_none_or(|t| t.name != name))?;
+        Some(self.named(file, name).unwrap_or(Type { name, file, class: None }))
+    }
+
+    /// A field of a type or of an ancestor, with the type that declares it.
+    pub(super) fn field(&self, of: Type<'a>, name: &'a str) -> Option<(Type<'a>, &'a Variable)> {
+        self.lineage(of).find_map(|class| {
+            let mut members = self.symbols.in_file(class.file, class.name, name).iter();
+            members.find_map(|symbol| match symbol.item {
+                Item::Variable(variable) => Some((class, variable)),
+                _ => None,
+            })
+        })
+    }
+}
+
+pub(super) fn declared(file: FileId, class: &Class) -> Type<'_> {
+    Type { name: &class.name, file, class: Some(class) }
+}
+
+/// Each `Outer` that a text writes in `Outer.name`.
+fn qualifiers<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = &'t str> {
+    memchr::memmem::find_iter(text.as_bytes(), name).filter_map(move |at| {
+        let before = text[..at].strip_suffix('.').or(text[..at].strip_suffix("::"))?;
+        let qualifier = before.rsplit(|c| !is_word(c)).next();
+        qualifier.filter(|_| !text[at + name.len()..].starts_with(is_word))
+    })
+}

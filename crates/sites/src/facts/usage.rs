@@ -1,0 +1,107 @@
+//! How a caller writes a call of a function.
+
+use throwsite_model::Language;
+
+use super::text::{has_word, is_word};
+use super::visibility::head_of;
+use crate::form::{Function, ParamKind};
+use crate::names;
+use crate::symbols::Source;
+
+/// A call with more arguments is no example.
+const MAX_ARGUMENTS: usize = 6;
+
+/// `add(pot, count)`, with the parameters' own names.
+pub(super) fn bare_call(function: &Function) -> Option<String> {
+    let name = function.name.as_deref().filter(|name| name.starts_with(is_word))?;
+    Some(format!("{name}({})", arguments(function)?))
+}
+
+/// `shelf.add(pot, count)`, `Shelf.of(pots)` or `new Shelf(size)`.
+pub(super) fn call(source: &Source<'_>, function: &Function) -> Option<String> {
+    let (language, name) = (Language::of_path(source.path)?, function.name.as_deref()?);
+    let (head, text) = (head_of(source, function.span, name), source.text);
+    let above =
+        text[..function.span.start()].trim_end().rsplit('\n').next().unwrap_or_default().trim();
+    // A property or an operator is not called by its name.
+    let is_accessor = ["get", "set", "operator"].iter().any(|word| has_word(head, word))
+        || above.ends_with("property")
+        || above.ends_with(".setter");
+    if is_accessor
+        || name == "main"
+        || name.starts_with("__") && !function.is_constructor
+        || name.ends_with('=')
+    {
+        return None;
+    }
+    let awaits = if has_word(head, "async") && language != Language::Rust { "await " } else { "" };
+    let Some(class) = function.owner.as_deref() else {
+        return Some(format!("{awaits}{}", bare_call(function)?));
+    };
+    if function.is_constructor {
+        let (before, after) = match language {
+            Language::Ruby => ("", ".new"),
+            Language::Python | Language::Kotlin | Language::Cpp => ("", ""),
+            _ => ("new ", ""),
+        };
+        return Some(format!("{before}{class}{after}({})", arguments(function)?));
+    }
+    let opening = function.span.of(text).lines().next().unwrap_or_default();
+    let is_static = has_word(head, "static")
+        || matches!(above, "@staticmethod" | "@classmethod")
+        || language == Language::Ruby && opening.contains(" self.")
+        || language == Language::Rust
+            && !function.span.of(text).split('{').next().is_some_and(|head| has_word(head, "self"));
+    let noun = names::words(class).last()?.to_lowercase();
+    let is_taken =
+        function.params.iter().any(|param| *param.name == noun) || KEYWORDS.contains(&&*noun);
+    let object = if is_taken { "instance" } else { &noun };
+    let object = match (is_static, language) {
+        (true, Language::Php | Language::Rust | Language::Cpp) => format!("{class}::"),
+        (true, _) => format!("{class}."),
+        (false, Language::Php) => format!("${object}->"),
+        (false, _) => format!("{object}."),
+    };
+    Some(format!("{awaits}{object}{}", bare_call(function)?))
+}
+
+/// Words that end the name of a class but cannot name a variable.
+const KEYWORDS: &[&str] = &[
+    "class",
+    "type",
+    "interface",
+    "function",
+    "object",
+    "module",
+    "package",
+    "import",
+    "enum",
+    "int",
+    "long",
+    "double",
+    "float",
+    "boolean",
+    "byte",
+    "char",
+    "string",
+    "map",
+    "switch",
+    "case",
+    "default",
+    "impl",
+    "in",
+    "base",
+    "range",
+    "select",
+    "lambda",
+    "operator",
+    "event",
+    "lock",
+];
+
+fn arguments(function: &Function) -> Option<String> {
+    let given = function.params.iter().filter(|param| param.kind != ParamKind::Keywords);
+    let names: Vec<_> = given.map(|param| &*param.name).collect();
+    let is_plain = |name: &&str| !name.is_empty() && name.chars().all(is_word);
+    (names.len() <= MAX_ARGUMENTS && names.iter().all(is_plain)).then(|| names.join(", "))
+}
