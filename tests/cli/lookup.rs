@@ -19,6 +19,7 @@ fn an_answer_reads_like_a_compilers() {
       = values: pots = 12
       = when: pots > 9
       = in: load, local/kiln (working)
+      = try: 1. To avoid line 3, make sure that `pots` is at most `9`.
       = more: throwsite show {id}
 "#
     );

@@ -4,6 +4,7 @@ mod catalog;
 mod explain;
 mod git;
 mod lookup;
+mod pages;
 mod programs;
 mod sandbox;
 mod scan;

@@ -11,7 +11,7 @@ pub struct CodeFacts {
     pub function_doc: Option<String>,
     /// What those docs say of this error's class, as after `@throws`.
     pub throws_doc: Option<String>,
-    /// The first paragraph of the docs of the error's class, if the repo declares it.
+    /// The first sentence of the docs of the error's class, if the repo declares it.
     pub class_doc: Option<String>,
     /// Whether other code can call the function.
     pub is_public: bool,
@@ -27,12 +27,19 @@ pub struct CodeFacts {
     pub fields: Vec<Field>,
     /// The calls in the `try` whose `catch` holds the site.
     pub attempts: Vec<String>,
-    /// The line of a `catch` in the same function that takes the error and throws nothing.
-    pub caught_at: Option<u32>,
+    /// A `catch` in the same function that takes the error and throws nothing.
+    pub handler: Option<Handler>,
     /// Some of the ways in which the repo calls the function.
     pub routes: Vec<Route>,
     /// Tests of the repo that expect this message.
     pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Handler {
+    pub line: u32,
+    /// The template of what it logs instead, if that is one message.
+    pub logs: Option<String>,
 }
 
 /// A line in a function.

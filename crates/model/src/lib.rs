@@ -10,7 +10,9 @@ mod template;
 mod url;
 
 pub use explanation::{Authorship, Explanation, Origin, Strategy};
-pub use facts::{CodeFacts, Effect, Field, Local, Place, Route, Setting, SettingKind, Test, Write};
+pub use facts::{
+    CodeFacts, Effect, Field, Handler, Local, Place, Route, Setting, SettingKind, Test, Write,
+};
 pub use language::Language;
 pub use record::{Record, record_id, slug};
 pub use site::{Action, Condition, ConditionKind, ErrorType, Role, Severity, Site};

@@ -2,6 +2,7 @@
 
 use throwsite_model::{ConditionKind, code_span};
 
+use crate::condition::Sense;
 use crate::meaning::named_settings;
 use crate::state::{State, Story};
 use crate::subject::{Subject, listed_code};
@@ -95,32 +96,31 @@ fn requirement(subject: &Subject<'_>) -> Option<String> {
             code_span(value)
         ));
     }
+    // A test of which error occurred only picks the message.
+    if last.text.contains(" instanceof ")
+        && (last.text.contains("Exception") || last.text.contains("Error"))
+    {
+        return None;
+    }
     let needed = subject.check.as_ref()?.negated().in_words(subject.language)?;
     Some(format!("To avoid line {}, make sure that {needed}.", subject.site.start_line))
 }
 
-/// A message that prints its values says which side of a comparison is wrong.
+/// A message that prints both sides of a comparison shows which is wrong.
 fn printed_values(subject: &Subject<'_>) -> Option<String> {
-    let check = &subject
-        .site
-        .guard
-        .last()
-        .filter(|_| subject.check.is_some() && subject.catch.is_none())?
-        .text;
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_tested = |hole: &&str| {
-        let mut places = check.match_indices(*hole).filter(|_| !hole.is_empty());
-        places.any(|(at, _)| {
-            !check[..at].ends_with(|c| is_word(c) || c == '.')
-                && !check[at + hole.len()..].starts_with(is_word)
-        })
+    let claims = subject.check.as_ref().filter(|_| subject.catch.is_none())?.claims();
+    let printed = |side: &str| {
+        let is_start = |hole: &&str| {
+            side.strip_prefix(*hole).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        subject.record.template().holes().find(is_start)
     };
-    let mut holes: Vec<_> = subject.record.template().holes().filter(is_tested).collect();
-    holes.dedup();
-    (holes.len() == 2).then(|| {
-        format!(
-            "Compare the two values that the message prints, {}, to see which is wrong.",
-            listed_code(holes, "and")
-        )
-    })
+    let sides = claims.iter().find_map(|claim| {
+        let Sense::Other(_, _, Some(other)) = claim.sense else { return None };
+        Some([printed(claim.value)?, printed(other)?]).filter(|[left, right]| left != right)
+    })?;
+    Some(format!(
+        "The message prints {}: compare them to see which is wrong.",
+        listed_code(sides, "and")
+    ))
 }

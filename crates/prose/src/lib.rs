@@ -20,6 +20,9 @@ use subject::Subject;
 /// Marks what comes from the family and knows nothing of the record.
 const GENERAL: &str = "General advice:";
 
+/// General advice only fills the list up to this.
+const MAX_SOLUTIONS: usize = 5;
+
 pub fn derive(record: &Record) -> Explanation {
     let subject = Subject::new(record);
     let family = record.family.as_deref().and_then(throwsite_families::get);
@@ -33,6 +36,9 @@ pub fn derive(record: &Record) -> Explanation {
         family.and_then(|family| family.strategy).filter(|_| subject.site.action != Action::Logs);
     let checked = validation_code.as_ref().map(|_| Strategy::Validation);
     let caught = try_catch_pattern.as_ref().map(|_| Strategy::TryCatch);
+    let mut solutions = advice::solutions(&subject, state.as_ref());
+    solutions
+        .extend(general(|family| family.fixes).take(MAX_SOLUTIONS.saturating_sub(solutions.len())));
     let situations = of_family(|family| family.situations).join(" ");
     let language = subject.language.map(|language| language.name().to_lowercase());
     Explanation {
@@ -42,12 +48,12 @@ pub fn derive(record: &Record) -> Explanation {
             true => situations,
             false => format!("Typical of this kind of failure, in any library: {situations}"),
         },
-        solutions: advice::solutions(&subject, state.as_ref())
-            .into_iter()
-            .chain(general(|f| f.fixes))
-            .collect(),
+        solutions,
         example_fix: state.as_ref().and_then(|state| snippet::example_fix(&subject, state)),
-        handling_strategy: checked.or(strategy).or(caught),
+        handling_strategy: checked
+            .or(strategy.filter(|&s| s != Strategy::Validation))
+            .or(caught)
+            .or(strategy),
         validation_code,
         type_guard: None,
         try_catch_pattern,

@@ -1,9 +1,11 @@
 //! What an error means, and when it happens.
 
 use throwsite_model::{
-    Action, ConditionKind, ErrorType, Role, Setting, SettingKind, Site, code_span,
+    Action, ConditionKind, ErrorType, Handler, Language, Role, Setting, SettingKind, Site,
+    code_span,
 };
 
+use crate::condition::Test;
 use crate::state::{State, Story};
 use crate::subject::{Subject, capitalized, check_of, listed, listed_code};
 
@@ -12,7 +14,7 @@ const MAX_SITES: usize = 6;
 
 pub(crate) fn documentation(subject: &Subject<'_>, state: Option<&State<'_>>) -> String {
     let paragraphs = [
-        vec![Some(headline(subject)), other_sites(subject)],
+        vec![Some(headline(subject)), precondition(subject), other_sites(subject)],
         vec![sources(subject), settings(subject), state.map(|state| story(subject, state))],
         vec![swallowed(subject)],
         quotations(subject),
@@ -43,6 +45,9 @@ fn headline(subject: &Subject<'_>) -> String {
         (_, Action::Logs, _) => "logs this message".to_owned(),
         (_, Action::Builds, _) => format!("creates {what}"),
         (_, _, ErrorType::Panic) => "stops with this message".to_owned(),
+        _ if matches!(language, Some(Language::Python | Language::Ruby)) => {
+            format!("raises {what}")
+        }
         _ => format!("throws {what}"),
     };
     let found = subject.check.as_ref().and_then(|check| check.in_words(language));
@@ -66,12 +71,25 @@ fn headline(subject: &Subject<'_>) -> String {
     format!("{who} {does}{}{reason}.{cause}", handler.unwrap_or_default())
 }
 
+/// The `if` around the one that failed, which says in which mode the check applies at all.
+fn precondition(subject: &Subject<'_>) -> Option<String> {
+    let [.., outer, inner] = &subject.site.guard[..] else { return None };
+    let is_nested = outer.kind == ConditionKind::If && inner.kind == ConditionKind::If;
+    let words = Test::parse(&outer.text).in_words(subject.language).filter(|_| is_nested)?;
+    Some(format!("That check is made only when {words}."))
+}
+
 fn other_sites(subject: &Subject<'_>) -> Option<String> {
     let sites = subject.record.sites.iter();
-    let others: Vec<_> = sites.filter(|site| site.start_line != subject.site.start_line).collect();
+    let others: Vec<_> = sites
+        .filter(|site| {
+            site.end_line < subject.site.start_line || site.start_line > subject.site.end_line
+        })
+        .collect();
     let describe = |site: &&Site| {
         let found = check_of(site).and_then(|check| check.in_words(subject.language));
-        let found = found.filter(|_| site.guard != subject.site.guard);
+        let found = found
+            .filter(|found| found.len() <= 80 && site.guard.last() != subject.site.guard.last());
         format!(
             "line {}{}",
             site.start_line,
@@ -83,10 +101,7 @@ fn other_sites(subject: &Subject<'_>) -> Option<String> {
         1..=3 => listed(&others.iter().map(describe).collect::<Vec<_>>(), "and"),
         count => format!("{count} other lines of the file"),
     };
-    Some(format!(
-        "That is line {}; the same message also comes from {places}.",
-        subject.site.start_line
-    ))
+    Some(format!("Besides line {}, the same message comes from {places}.", subject.site.start_line))
 }
 
 /// Where the tested values come from.
@@ -170,9 +185,13 @@ fn story(subject: &Subject<'_>, state: &State<'_>) -> String {
 }
 
 fn swallowed(subject: &Subject<'_>) -> Option<String> {
+    let Handler { line, logs } = subject.facts.handler.as_ref()?;
+    let instead = logs
+        .as_deref()
+        .map(|logs| format!(" It logs {}, so search the log for that.", code_span(logs)));
     Some(format!(
-        "The handler on line {} of the same function catches it and throws nothing, so look for it in what that handler logs or returns.",
-        subject.facts.caught_at?
+        "The handler on line {line} of the same function catches it and throws nothing.{}",
+        instead.unwrap_or_default()
     ))
 }
 

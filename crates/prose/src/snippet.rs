@@ -60,7 +60,7 @@ pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
         && site.error_type != ErrorType::Panic
         && site.role != Role::Description;
     let class = site.error_class.as_deref().filter(|class| {
-        is_thrown && *class != "AssertionError" && subject.facts.caught_at.is_none()
+        is_thrown && *class != "AssertionError" && subject.facts.handler.is_none()
     })?;
     let call = match &subject.facts.entry_call {
         Some(call) => statement(language, call),

@@ -66,7 +66,11 @@ impl<'c> Claim<'c> {
                 _ => (either("is true", "is false"), None),
             },
             Sense::Null(word) => {
-                return Some(format!("{} {} {word}", code_span(self.value), either("is", "is not")));
+                return Some(format!(
+                    "{} {} {word}",
+                    code_span(self.value),
+                    either("is", "is not")
+                ));
             }
             Sense::Empty => (either("is empty", "is not empty"), None),
             Sense::Contains(item) => (either("contains", "does not contain"), Some(item)),
@@ -93,6 +97,7 @@ fn comparison(code: &str) -> Option<Claim<'_>> {
         || right.is_empty()
         || left.starts_with('!')
         || right.contains(" not ")
+        || operator == " instanceof " && right.contains(' ')
     {
         return None;
     }

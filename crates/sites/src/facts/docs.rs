@@ -40,10 +40,18 @@ pub(super) fn of_function(source: &Source<'_>, function: &Function) -> Vec<Strin
         .unwrap_or_else(|| above(source, function.span.start()))
 }
 
+/// Only its first sentence, because every record of the class repeats it.
 pub(super) fn of_class(source: &Source<'_>, class: &Class) -> Option<String> {
-    summary(
-        &docstring(source, Some(&class.body)).unwrap_or_else(|| above(source, class.span.start())),
-    )
+    let lines = docstring(source, Some(&class.body));
+    let mut text = summary(&lines.unwrap_or_else(|| above(source, class.span.start())))?;
+    let is_end = |&at: &usize| {
+        text[at + 2..].starts_with(char::is_uppercase)
+            && !text[..at].ends_with(".g")
+            && !text[..at].ends_with(".e")
+    };
+    let end = text.match_indices(". ").map(|(at, _)| at).find(is_end);
+    text.truncate(end.map_or(text.len(), |at| at + 1));
+    Some(text)
 }
 
 fn docstring(source: &Source<'_>, body: Option<&Expr>) -> Option<Vec<String>> {

@@ -1,7 +1,7 @@
 //! The code on the way from a function's start to a site, and what the site's guard reads there.
 
 use rustc_hash::FxHashMap;
-use throwsite_model::{Action, ConditionKind, Local, Site};
+use throwsite_model::{Action, ConditionKind, Handler, Local, Record, Site};
 
 use super::docs;
 use super::graph::Graph;
@@ -67,9 +67,8 @@ impl<'s, 'a> Surroundings<'s, 'a> {
 
     fn holds_site(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            Kind::Block(all) if expr.span == Span::default() => {
-                all.iter().any(|e| self.holds_site(e))
-            }
+            // A block that was put together from several nodes has no span of its own.
+            Kind::Block(all) => all.iter().any(|step| self.holds_site(step)),
             _ => expr.span.start() < self.line.end() && expr.span.end() > self.line.start(),
         }
     }
@@ -282,8 +281,8 @@ impl<'s, 'a> Surroundings<'s, 'a> {
             .unwrap_or_default()
     }
 
-    /// The line of the `catch` that takes what the site throws, if it throws nothing itself.
-    pub(super) fn caught_at(&self, site: &Site) -> Option<u32> {
+    /// The `catch` that takes what the site throws, if it throws nothing itself.
+    pub(super) fn handler(&self, site: &Site, records: &[Record]) -> Option<Handler> {
         let class = site.error_class.as_ref().filter(|_| site.action == Action::Throws)?;
         let text = self.source.text;
         let mut catches = self.tries.iter().rev().flat_map(|attempt| &attempt.catches);
@@ -299,6 +298,16 @@ impl<'s, 'a> Surroundings<'s, 'a> {
         let passes_on =
             ["throw", "throws", "raise", "reraise", "rethrow", "propagate", "reject", "fail"];
         let is_final = !names::has_word(catch.body.span.of(text), &passes_on);
-        is_final.then(|| self.graph.lines(self.source.id).number(catch.header.start()))
+        let lines = self.graph.lines(self.source.id);
+        let (line, end) = (lines.number(catch.header.start()), lines.number(catch.body.span.end()));
+        let is_inside =
+            |site: &Site| site.action == Action::Logs && (line..=end).contains(&site.start_line);
+        let mut logged =
+            records.iter().filter(|record| record.has_text() && record.sites.iter().any(is_inside));
+        let logs = logged
+            .next()
+            .filter(|_| logged.next().is_none())
+            .map(|record| record.template().to_string());
+        is_final.then_some(Handler { line, logs })
     }
 }

@@ -29,14 +29,16 @@ pub use test_search::TestFile;
 pub(crate) fn add(symbols: &Symbols<'_>, records: &mut [Vec<Record>], tests: &[TestFile<'_>]) {
     let graph = Graph::new(symbols);
     records.par_iter_mut().enumerate().for_each(|(file, records)| {
-        for record in records.iter_mut().filter(|record| record.has_text()) {
-            record.facts = facts(&graph, file, record);
+        for at in 0..records.len() {
+            if records[at].has_text() {
+                records[at].facts = facts(&graph, file, &records[at], records);
+            }
         }
     });
     test_search::add(records, tests);
 }
 
-fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record) -> CodeFacts {
+fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record, all: &[Record]) -> CodeFacts {
     let (site, source) = (record.lead(), &graph.symbols.sources[file]);
     let function = function_of(graph, file, site);
     let around = Surroundings::of(graph, file, function, site);
@@ -71,7 +73,7 @@ fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record) -> CodeFacts {
         settings,
         fields: fields.into_iter().map(|(field, _)| field).collect(),
         attempts: around.attempts(),
-        caught_at: around.caught_at(site),
+        handler: around.handler(site, all),
         routes,
         tests: Vec::new(),
     }

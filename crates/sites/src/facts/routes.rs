@@ -41,7 +41,16 @@ impl<'a> Graph<'_, 'a> {
             }
             next += 1;
         };
-        let edges = chains[found.unwrap_or(0)].iter().rev();
+        let mut chain = chains.swap_remove(found.unwrap_or(0));
+        // A public method with one caller is often plumbing, and that caller says more.
+        if let [only] = self.callers(chain[0].caller)[..]
+            && chain.len() == 1
+            && only.caller.key() != target.key()
+            && self.is_public(only.caller)
+        {
+            chain.push(only);
+        }
+        let edges = chain.iter().rev();
         let calls = edges.map(|edge| self.place(edge.caller, edge.at as usize)).collect();
         Route { calls, is_public: found.is_some() }
     }

@@ -1,1 +1,216 @@
+use throwsite_model::{CodeFacts, Handler, SettingKind};
 
+use crate::{File, Options, TestFile, parse, records};
+
+/// The facts of the record whose message starts with "the kiln". A path with `test` is a test's.
+fn facts(tree: &[(&str, &str)]) -> CodeFacts {
+    let (tests, sources): (Vec<_>, Vec<_>) =
+        tree.iter().partition(|(path, _)| path.contains("test"));
+    let units: Vec<_> = sources.iter().map(|&(path, text)| parse(path, text).unwrap()).collect();
+    let files = sources.iter().zip(&units).map(|(&(path, text), unit)| File { path, text, unit });
+    let tests: Vec<_> = tests.iter().map(|&(path, text)| TestFile { path, text }).collect();
+    let all = records("a/b", &files.collect::<Vec<_>>(), &tests, &Options::default());
+    let mut all = all.into_iter().flatten();
+    all.find(|record| record.template().wording().starts_with("the kiln")).unwrap().facts
+}
+
+fn routes(facts: &CodeFacts) -> Vec<String> {
+    let names = |route: &throwsite_model::Route| {
+        route.calls.iter().map(|call| &*call.function).collect::<Vec<_>>().join(" > ")
+    };
+    facts.routes.iter().map(names).collect()
+}
+
+fn locals(facts: &CodeFacts) -> Vec<(&str, &str)> {
+    facts.locals.iter().map(|local| (&*local.name, &*local.value)).collect()
+}
+
+#[test]
+fn a_caller_counts_only_if_its_receiver_has_the_right_type() {
+    let kiln = r#"class Kiln {
+        void start(int heat) { throw new IllegalStateException("the kiln is lit"); }
+        void start() {}
+    }"#;
+    let studio = "class Studio {
+        Kiln kiln; Thread thread;
+        public void open() { warm(); }
+        private void warm() { kiln.start(1); }
+        public void otherOverload() { kiln.start(); }
+        public void otherClass() { thread.start(1); }
+        public void shadowed(Thread kiln) { kiln.start(1); }
+        public void unknown() { elsewhere().start(1); }
+    }";
+    let facts = facts(&[("Kiln.java", kiln), ("Studio.java", studio)]);
+    assert_eq!(routes(&facts), ["Studio.open > Studio.warm"]);
+    assert_eq!((facts.routes[0].calls[1].line, facts.is_public), (4, false));
+}
+
+#[test]
+fn an_override_is_reached_from_its_parent_but_not_from_a_sibling() {
+    let code = r#"
+        abstract class Oven { public void bake() { heat(); } abstract void heat(); }
+        abstract class Stove extends Oven { public void boil() { heat(); } }
+        class Kiln extends Oven { void heat() { throw new Error("the kiln is cracked"); } }"#;
+    assert_eq!(routes(&facts(&[("Oven.java", code)])), ["Oven.bake"]);
+}
+
+#[test]
+fn an_untyped_receiver_is_no_caller() {
+    let kiln = "class Kiln:\n def fire(self):\n  raise OSError('the kiln is cold')\n";
+    let user = "from kiln import Kiln\ndef sure():\n k = Kiln()\n k.fire()\ndef unsure(gun):\n gun.fire()\n";
+    assert_eq!(routes(&facts(&[("kiln.py", kiln), ("user.py", user)])), ["sure"]);
+}
+
+#[test]
+fn a_guarded_field_leads_to_the_public_method_that_sets_it() {
+    let facts = facts(&[(
+        "Kiln.java",
+        r#"class Kiln {
+            private ThreadLocal<Flame> flames = new ThreadLocal<>();
+            public void light(Fuel fuel) { spark(); }
+            private void spark() { flames.set(new Flame()); }
+            public void shadow(ThreadLocal<Flame> flames) { flames.set(null); }
+            public void fire() {
+                Flame flame = flames.get();
+                if (flame == null) throw new IllegalStateException("the kiln is not lit");
+            }
+        }"#,
+    )]);
+    assert_eq!(locals(&facts), [("flame", "flames.get()")]);
+    let [write] = &facts.fields[0].writes[..] else { panic!("{facts:?}") };
+    assert_eq!((&*write.place.function, &*write.callers[0]), ("Kiln.spark", "light(fuel)"));
+    assert_eq!(facts.entry_call.as_deref(), Some("kiln.fire()"));
+}
+
+#[test]
+fn a_variable_that_may_have_changed_has_no_value() {
+    let facts = facts(&[(
+        "kiln.py",
+        "def fire(heat, pots, hours):
+    glaze = mix()
+    clay = dig(pots)
+    if hours:
+        glaze = None
+        heat = 9
+    if not glaze or not clay or heat > pots:
+        raise ValueError('the kiln refuses')",
+    )]);
+    assert_eq!(locals(&facts), [("clay", "dig(pots)")]);
+    assert_eq!(facts.tested_parameters, ["pots"]);
+}
+
+#[test]
+fn a_go_error_comes_from_its_latest_call() {
+    let facts = facts(&[(
+        "kiln.go",
+        r#"package kiln
+func Open(path string) error {
+	err := prepare(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("the kiln has no log: %w", err)
+	}
+	return file.Close()
+}"#,
+    )]);
+    assert_eq!(locals(&facts), [("err", "os.Open(path)")]);
+}
+
+#[test]
+fn settings_are_read_through_constants_and_fields() {
+    let facts = facts(&[(
+        "Kiln.java",
+        r#"class Kiln {
+            static final String PREFIX = "kiln.", MAX = PREFIX + "max";
+            int max;
+            Kiln(Config conf) { max = conf.getInt(MAX, 9); }
+            void load(int pots, Map<String, String> labels) {
+                String unrelated = System.getenv("HOME");
+                if (pots > max && System.getenv("FORCE") == null && labels.get("x") == null) {
+                    throw new IllegalArgumentException("the kiln is full");
+                }
+            }
+        }"#,
+    )]);
+    let settings: Vec<_> = facts.settings.iter().map(|s| (s.kind, &*s.key)).collect();
+    assert_eq!(
+        settings,
+        [(SettingKind::Environment, "FORCE"), (SettingKind::Configuration, "kiln.max")]
+    );
+}
+
+#[test]
+fn docs_and_comments_are_quoted_without_their_markup() {
+    let facts = facts(&[(
+        "Kiln.java",
+        r#"
+        /** A fault of the {@link Kiln}. It is never retried. */
+        class KilnException extends RuntimeException { KilnException(String m) { super(m); } }
+        class Kiln {
+            /**
+             * Opens the <code>door</code>.
+             *
+             * @throws KilnException if the kiln
+             *     is still hot
+             */
+            @Override
+            public void open() {
+                cool(); // about this line only
+                // Cold air would crack the pots.
+                if (hot) {
+                    // log.warn("hot");
+                    throw new KilnException("the kiln is hot");
+                }
+            }
+        }"#,
+    )]);
+    let texts = [facts.comment, facts.function_doc, facts.throws_doc, facts.class_doc];
+    let expected = [
+        "Cold air would crack the pots.",
+        "Opens the `door`.",
+        "if the kiln is still hot",
+        "A fault of the `Kiln`.",
+    ];
+    assert_eq!(texts.map(Option::unwrap_or_default), expected);
+}
+
+#[test]
+fn a_handler_is_told_from_a_site_inside_one() {
+    let python = |body: &str, handler: &str| {
+        facts(&[(
+            "kiln.py",
+            &format!("def f():\n try:\n  {body}\n except Exception:\n  {handler}\n"),
+        )])
+    };
+    let raising = "raise OSError('the kiln is cold')";
+    let logs = Some("firing has failed".to_owned());
+    assert_eq!(
+        python(raising, "log.error('firing has failed')").handler,
+        Some(Handler { line: 4, logs })
+    );
+    assert_eq!(python(raising, "raise").handler, None);
+    let inside = python("light(fuel)", raising);
+    assert_eq!((inside.handler, inside.attempts), (None, vec!["light(fuel)".to_owned()]));
+}
+
+#[test]
+fn only_a_test_that_expects_the_message_is_an_example() {
+    let kiln = r#"class Kiln { void load(int n) { throw new Error("the kiln cannot hold " + n + " pots"); } }"#;
+    let test = r#"class KilnTest {
+  void mocks() {
+    when(kiln.load(1)).thenThrow(new Error("the kiln cannot hold 1 pots"));
+    assertEquals(error, other);
+  }
+  void explains() {
+    assertTrue("the kiln cannot hold 2 pots", error == null);
+  }
+  void overloads() {
+    Error e = assertThrows(Error.class, () -> kiln.load(12));
+    assertEquals("the kiln cannot hold 12 pots", e.getMessage());
+  }
+}"#;
+    let facts = facts(&[("Kiln.java", kiln), ("test/KilnTest.java", test)]);
+    let [test] = &facts.tests[..] else { panic!("{facts:?}") };
+    assert_eq!((&*test.place.function, test.place.line), ("overloads", 11));
+    assert!(test.code.as_ref().unwrap().starts_with("void overloads() {\n  Error e"));
+}

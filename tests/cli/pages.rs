@@ -1,0 +1,162 @@
+//! What `show` says with no model.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+const KILN: &str = r#"
+class Kiln:
+    def __init__(self):
+        self.flame = None
+        self.closed = False
+        self.shelves = {}
+
+    def light(self, fuel):
+        self.flame = fuel.burn()
+
+    def close(self):
+        self.closed = True
+
+    def fire(self):
+        """Bakes all that is loaded."""
+        if self.flame is None:
+            raise RuntimeError("the kiln is not started: light it first")
+
+    def peek(self):
+        if self.closed:
+            raise RuntimeError("the kiln is already closed")
+
+    def add(self, name):
+        if name in self.shelves:
+            raise KeyError(f"shelf {name} already exists")
+        self.shelves[name] = []
+
+    def heat(self, degrees):
+        if not 0 < degrees or degrees > 1300:
+            raise ValueError(f"cannot reach {degrees} degrees")
+
+    def find(self, pot):
+        for shelf in self.shelves.values():
+            if pot in shelf:
+                return shelf
+        raise LookupError("no shelf has that pot")
+"#;
+
+fn scanned() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/kiln.py", KILN);
+    sandbox.ok("scan kiln");
+    sandbox
+}
+
+fn entry(sandbox: &Sandbox, slug: &str) -> Value {
+    sandbox.json(&format!("show local/kiln/{slug} --json"))
+}
+
+#[test]
+fn a_missing_step_is_named_and_shown() {
+    let record = entry(&scanned(), "the-kiln-is-not-started-light-it-first")["record"].take();
+    assert_eq!(record["backgroundTag"], "invalid-state-transition");
+    assert_eq!(
+        record["triggerScenarios"],
+        "Line 17, in `fire`, is reached only when `self.flame is None`."
+    );
+    assert_eq!(
+        record["solutions"][0],
+        "Make sure that `light` has run without error before `fire` needs `flame`."
+    );
+    assert!(record["solutions"][2].as_str().unwrap().starts_with("General advice: "));
+    assert_eq!(
+        record["exampleFix"],
+        "# before\nkiln.fire()\n\n# after\nkiln.light(fuel)\nkiln.fire()"
+    );
+    assert!(record["documentation"].as_str().unwrap().contains("“Bakes all that is loaded.”"));
+}
+
+#[test]
+fn a_late_call_is_told_from_a_repeated_one() {
+    let sandbox = scanned();
+    let first = |slug| entry(&sandbox, slug)["record"]["solutions"][0].take();
+    assert_eq!(
+        first("the-kiln-is-already-closed"),
+        "Find what called `close` first, and finish with `peek` before that."
+    );
+    assert_eq!(
+        first("shelf-name-already-exists"),
+        "Look for a repeated `name`: pass each to `add` only once."
+    );
+}
+
+#[test]
+fn only_a_guard_on_arguments_becomes_a_check_for_callers() {
+    let sandbox = scanned();
+    let check = |slug| entry(&sandbox, slug)["record"]["validationCode"].take();
+    let code = check("cannot-reach-degrees-degrees");
+    assert!(
+        code.as_str().unwrap().starts_with("if not 0 < degrees or degrees > 1300:\n"),
+        "{code}"
+    );
+    assert_eq!(check("shelf-name-already-exists"), Value::Null);
+}
+
+#[test]
+fn an_empty_guard_is_not_called_always() {
+    let record = entry(&scanned(), "no-shelf-has-that-pot")["record"].take();
+    assert_eq!(record["documentation"], "`Kiln.find` raises this `LookupError`.");
+    assert!(record["triggerScenarios"].as_str().unwrap().contains("the code before it decides"));
+}
+
+#[test]
+fn a_page_has_only_the_sections_with_something_to_say() {
+    let sandbox = scanned();
+    let headings = |slug: &str| {
+        let page = sandbox.ok(&format!("show local/kiln/{slug} --markdown"));
+        page.lines().filter_map(|line| line.strip_prefix("## ")).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(
+        headings("the-kiln-is-not-started-light-it-first"),
+        "Error message, What it means, Source, Solutions, Example fix, Defensive patterns, \
+         When it happens, How you get there, Understand the failure class, Related errors"
+    );
+    let bare = headings("no-shelf-has-that-pot");
+    assert!(!bare.contains("Example fix") && !bare.contains("How you get there"), "{bare}");
+}
+
+#[test]
+fn related_errors_never_repeat_a_message() {
+    let sandbox = scanned();
+    sandbox.write("kiln/annex.py", KILN);
+    sandbox.ok("scan kiln");
+    let facts = entry(&sandbox, "the-kiln-is-already-closed")["facts"].take();
+    let related = facts["relatedErrors"].as_array().unwrap();
+    let mut templates: Vec<_> = related.iter().map(|r| r["template"].as_str().unwrap()).collect();
+    templates.sort_unstable();
+    let expected = [
+        "cannot reach {degrees} degrees",
+        "no shelf has that pot",
+        "shelf {name} already exists",
+        "the kiln is not started: light it first",
+    ];
+    assert_eq!(templates, expected);
+}
+
+#[test]
+fn a_rescan_finds_new_tests_and_callers_as_a_fresh_scan_does() {
+    let test = "def test_hot():\n    with raises(ValueError, match='cannot reach 2000 degrees'):\n        Kiln().heat(2000)\n";
+    let user = "from kiln import Kiln\ndef glaze():\n    Kiln().heat(900)\n";
+    let (rescanned, fresh) = (scanned(), Sandbox::new());
+    let read = |sandbox| entry(sandbox, "cannot-reach-degrees-degrees");
+    let before = read(&rescanned);
+    fresh.write("kiln/kiln.py", KILN);
+    for (path, text) in [("kiln/glaze.py", user), ("kiln/tests/test_kiln.py", test)] {
+        fresh.write(path, text);
+        rescanned.write(path, text);
+        rescanned.ok("scan kiln");
+    }
+    fresh.ok("scan kiln");
+    let after = read(&rescanned);
+    assert_eq!(after["facts"], read(&fresh)["facts"]);
+    assert_eq!(after["facts"]["tests"][0]["code"], json!(test.trim_end()));
+    assert_eq!(after["facts"]["routes"][0]["calls"][0]["function"], "glaze");
+    assert_eq!(after["record"]["contentChangedAt"], before["record"]["contentChangedAt"]);
+}
