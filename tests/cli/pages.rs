@@ -50,7 +50,7 @@ fn scanned() -> Sandbox {
 }
 
 fn entry(sandbox: &Sandbox, slug: &str) -> Value {
-    sandbox.json(&format!("show local/kiln/{slug} --json"))
+    sandbox.json(&format!("show local/kiln/{slug}"))
 }
 
 #[test]
