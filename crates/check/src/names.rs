@@ -90,7 +90,8 @@ impl<'a> Subject<'a> {
                 }
                 (Token::Literal(text), _) => {
                     let key = text.trim_matches(['"', '\'']);
-                    if is_key(key) && !self.knows_key(key) {
+                    let is_setting = key.contains('.') || reads_environment(&tokens[..at]);
+                    if is_setting && is_key(key) && !self.knows_key(key) {
                         problems.push(format!("the key {}", self.unknown(key)));
                     }
                     Receiver::Unknown
@@ -114,6 +115,12 @@ impl<'a> Subject<'a> {
             Receiver::Unknown
         }
     }
+}
+
+/// Whether the last tokens are the start of something like `getenv(` or `os.environ.get(`.
+fn reads_environment(before: &[Token<'_>]) -> bool {
+    let is_env = |token: &Token| matches!(token, Name(name) if name.to_lowercase().contains("env"));
+    before.iter().rev().take(4).any(is_env)
 }
 
 /// Whether a variable's name is the last words of a class's.

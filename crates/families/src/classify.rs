@@ -187,3 +187,15 @@ impl Index {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_class_or_code_is_claimed_by_two_families() {
+        let count = |list: fn(&Family) -> usize| FAMILIES.iter().map(list).sum::<usize>();
+        assert_eq!(INDEX.classes.len(), count(|family| family.signals.classes.len()));
+        assert_eq!(INDEX.codes.len(), count(|family| family.signals.codes.len()));
+    }
+}

@@ -1,0 +1,149 @@
+use std::collections::HashSet;
+
+use throwsite_families::{all, classify, get};
+use throwsite_model::{Condition, ConditionKind, Record, Site, Template};
+
+fn site(message: &str) -> Site {
+    Site { templates: vec![Template::parse(message)], ..Site::default() }
+}
+
+/// The last class is the language's own.
+fn thrown(classes: &[&str], site: Site) -> Site {
+    let mut names = classes.iter().map(|class| class.to_string());
+    let standard_ancestor = names.clone().skip(1).last();
+    Site { error_class: names.next(), class_ancestors: names.collect(), standard_ancestor, ..site }
+}
+
+fn under(text: &str, site: Site) -> Site {
+    let kind = if text.starts_with("catch") { ConditionKind::Catch } else { ConditionKind::If };
+    Site { guard: vec![Condition { kind, text: text.to_owned() }], ..site }
+}
+
+fn family(site: Site) -> &'static str {
+    classify(&Record { sites: vec![site], ..Record::default() }).map_or("", |family| family.slug)
+}
+
+/// A message for each family, after its slug.
+const WORDINGS: &str = "\
+already-exists A shelf called {name} already exists
+arithmetic-error integer overflow in the count of pots
+authentication-failed Invalid password for {potter}
+character-encoding The label is not valid UTF-8
+circular-dependency glaze {name} depends on itself
+cleanup-failed Error while closing the vent
+concurrent-modification The order was changed by another potter
+conflicting-options Give either a cone or a temperature, not both
+connection-failed Couldn't connect to the kiln at {host}
+connection-lost connection reset while firing
+corrupt-data Bad checksum in the firing log
+database-failure Could not commit the order's transaction
+deprecated-usage fire() is deprecated; it cannot be null either
+disk-full not enough free disk for the log
+dns-resolution Unable to resolve the kiln's host {name}
+empty-input A batch needs at least one pot
+file-not-found Recipe file {path} does not exist
+index-out-of-bounds Shelf index {n} is out of range
+internal-invariant a negative count should never happen
+interrupted Interrupted while cooling
+invalid-configuration Bad kiln configuration: {why}
+invalid-state-transition The kiln has already been started
+invalid-state-transition Recipes should be loaded first!
+invalid-state-transition Shelves {a} of the new batch don't match the previous batch's {b}
+invalid-value A glaze's name must not contain spaces
+io-failure Failed to create the log directory {path}
+leadership-lost This controller is no longer the leader
+limit-exceeded Too many pots for one shelf
+lock-not-acquired Could not acquire the kiln's lock
+missing-configuration Environment variable KILN_URL is not set
+missing-dependency The plotting extra is not installed
+missing-required-value glaze must not be null
+not-found No such glaze: {name}
+numerical-failure The heat model did not converge
+out-of-memory Not enough memory for the heat map
+parse-failure Cannot parse the schedule {text}
+permission-denied {potter} does not have permission to fire
+port-already-in-use There is already a server listening on {port}
+rate-limited too many requests to the supplier
+read-only A fired pot is immutable
+request-failed The supplier answered with status code {code}
+resource-exhausted The firing queue is full
+retries-exhausted Giving up on the igniter
+serialization-failure Unable to serialize the order
+service-unavailable No healthy kiln servers
+size-mismatch Names and weights must have the same length
+startup-failed Failed to initialize the thermostat
+task-failed The glazer exited with {status}
+timeout Timed out waiting for the door
+tls-failure The kiln's certificate has expired
+type-mismatch cone must be an integer
+unexpected-end-of-input Unexpected end of the recipe
+unknown-option Unknown firing mode {mode}
+unsupported-operation Electric kilns don't support reduction
+unsupported-type Unsupported clay type {clay}
+use-after-close The log was already closed
+value-mismatch The ticket's kiln {a} doesn't match {b}
+value-out-of-range cone must be between 1 and 14
+version-mismatch Unsupported recipe version {n}
+wrong-argument-count fire takes exactly two arguments";
+
+#[test]
+fn wording_selects_each_family() {
+    let cases: Vec<_> = WORDINGS.lines().filter_map(|line| line.split_once(' ')).collect();
+    for (slug, message) in &cases {
+        assert_eq!(family(site(message)), *slug, "{message}");
+    }
+    assert_eq!(cases.iter().map(|case| case.0).collect::<HashSet<_>>().len(), all().len());
+}
+
+#[test]
+fn a_word_in_another_sense_selects_nothing() {
+    let messages = [
+        "Set kiln.timeout for long firings",
+        "A name cannot start with a digit",
+        "Could not duplicate the handle",
+        "A lid is not required",
+        "The pot cracked",
+    ];
+    for message in messages {
+        assert_eq!(family(site(message)), "", "{message}");
+    }
+    assert_eq!(family(site("The timeout must be positive")), "value-out-of-range");
+}
+
+#[test]
+fn a_hint_needs_a_guard_or_a_class_that_agrees() {
+    assert_eq!(family(site("No glaze for {pot}")), "");
+    assert_eq!(family(under("glaze == null", site("No glaze for {pot}"))), "not-found");
+    assert_eq!(family(under("glaze == null && wet", site("No glaze for {pot}"))), "");
+    assert_eq!(family(site("Cannot read {pot}")), "");
+    assert_eq!(family(thrown(&["IOException"], site("Cannot read {pot}"))), "io-failure");
+}
+
+#[test]
+fn classes_codes_and_statuses_speak_where_the_wording_does_not() {
+    let vague = || site("Trouble with {pot}");
+    assert_eq!(family(thrown(&["SlowKiln", "TimeoutException"], vague())), "timeout");
+    assert_eq!(family(thrown(&["GlazeNotFoundError", "Exception"], vague())), "not-found");
+    assert_eq!(family(thrown(&["IllegalStateException"], vague())), "");
+    assert_eq!(family(under("catch (InterruptedException e)", vague())), "interrupted");
+    assert_eq!(family(under("catch (InterruptedException | IOException e)", vague())), "");
+    assert_eq!(family(Site { codes: vec!["ENOSPC".into()], ..vague() }), "disk-full");
+    assert_eq!(family(Site { http_status: Some(429), ..vague() }), "rate-limited");
+    let misnamed = thrown(&["UnsupportedOperationException"], site("cone must be positive"));
+    assert_eq!(family(misnamed), "value-out-of-range");
+}
+
+#[test]
+fn signals_of_equal_weight_select_nothing() {
+    assert_eq!(family(site("corrupt or duplicate shelf")), "");
+}
+
+#[test]
+fn every_family_is_complete_and_can_be_found() {
+    for family in all() {
+        assert_eq!(get(family.slug).unwrap().title, family.title);
+        let lists = [family.fixes, family.prevention, family.situations];
+        assert!(lists.iter().all(|list| list.len() >= 2), "{}", family.slug);
+        assert!(family.article.contains("## Telling the causes apart"), "{}", family.slug);
+    }
+}
