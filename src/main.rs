@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{Outcome, explain, list, lookup, remove, scan, show, sites, triage};
+use commands::{
+    Outcome, explain, export, import, list, lookup, mcp, remove, scan, serve, show, sites, triage,
+};
 use store::Store;
 
 /// Paste an error, get the line that raised it.
@@ -40,6 +42,10 @@ enum Command {
     Remove(remove::Args),
     Triage(triage::Args),
     Explain(explain::Args),
+    Serve(serve::Args),
+    Mcp(mcp::Args),
+    Export(export::Args),
+    Import(import::Args),
     Sites(sites::Args),
 }
 
@@ -60,7 +66,8 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
-    let out = &mut BufWriter::new(anstream::stdout().lock());
+    // Not locked, because `mcp` writes from another thread.
+    let out = &mut BufWriter::new(anstream::stdout());
     let outcome = match command {
         Command::Scan(args) => scan::run(args, store, out),
         Command::Lookup(args) => lookup::run(args, store, out),
@@ -69,6 +76,10 @@ fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
         Command::Remove(args) => remove::run(args, store, out),
         Command::Triage(args) => triage::run(args, store, out),
         Command::Explain(args) => explain::run(args, store, out),
+        Command::Serve(args) => serve::run(args, store, out),
+        Command::Mcp(args) => mcp::run(args, store),
+        Command::Export(args) => export::run(args, store, out),
+        Command::Import(args) => import::run(args, store, out),
         Command::Sites(args) => sites::run(args, out),
     }?;
     out.flush()?;

@@ -38,7 +38,7 @@ pub(crate) struct Args {
     rev: Option<String>,
     /// The most matches to give
     #[arg(long, value_name = "N", default_value_t = Query::DEFAULT_LIMIT)]
-    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Query::MAX_LIMIT as u64))]
     limit: usize,
     /// Print the answer as JSON
     #[arg(long)]

@@ -1,10 +1,14 @@
 //! One module for each command: its flags, and what it does with them.
 
 pub(crate) mod explain;
+pub(crate) mod export;
+pub(crate) mod import;
 pub(crate) mod list;
 pub(crate) mod lookup;
+pub(crate) mod mcp;
 pub(crate) mod remove;
 pub(crate) mod scan;
+pub(crate) mod serve;
 pub(crate) mod show;
 pub(crate) mod sites;
 pub(crate) mod triage;

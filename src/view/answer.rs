@@ -1,11 +1,10 @@
 //! A lookup's answer, for people.
 
-use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use anyhow::Result;
 use throwsite_catalog::Catalog;
-use throwsite_lookup::{Answer, Doubt, Match, MatchType, Value, explanation};
+use throwsite_lookup::{Answer, Match, Value};
 use throwsite_model::Template;
 
 use super::diagnostic::{Diagnostic, clipped, write_field};
@@ -14,11 +13,7 @@ use super::style::{BOLD, DIM, HOLE, WARNING};
 use super::{Inline, counted};
 
 pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, answer: &Answer) -> Result<()> {
-    let mut best: Vec<_> = answer.matches.iter().filter(|found| found.rank == 0).collect();
-    best.sort_by_key(|found| found.error);
-    let chains = best.chunk_by_mut(|outer, cause| cause.depth > outer.depth);
-    for (number, chain) in chains.enumerate() {
-        chain.sort_by_key(|found| Reverse(found.depth));
+    for (number, chain) in answer.chains().iter().enumerate() {
         for (at, found) in chain.iter().enumerate() {
             if number + at > 0 {
                 writeln!(out)?;
@@ -29,7 +24,7 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, answer: &Answer) -> 
                 (0, _) => writeln!(out, "{BOLD}Deepest known cause{BOLD:#}")?,
                 _ => writeln!(out, "{BOLD}Which led to{BOLD:#}")?,
             }
-            let rivals = answer.matches.iter().filter(|m| m.error == found.error && m.rank > 0);
+            let rivals = answer.rivals(found);
             write_match(out, catalog, found, &rivals.collect::<Vec<_>>())?;
         }
     }
@@ -55,7 +50,7 @@ fn write_match(
     write_field(out, "also", (!lines.is_empty()).then_some(others))?;
     write_field(out, "seen", (found.count > 1).then(|| format!("{} times", found.count)))?;
     if found.confident {
-        write_steps(out, "try", first_fixes(catalog, &diagnostic)?)?;
+        write_steps(out, "try", found.first_fixes(catalog, &diagnostic.stored, 2)?)?;
     }
     diagnostic.write_link(out)?;
     let rev = match diagnostic.stored.revision.is_default {
@@ -69,32 +64,10 @@ fn write_match(
     Ok(())
 }
 
-/// A record's facts are about its lead site, so another site is explained from its guard alone.
-fn first_fixes(catalog: &Catalog, diagnostic: &Diagnostic) -> Result<Vec<String>> {
-    let mut stored = diagnostic.stored.clone();
-    if *stored.record.lead() != diagnostic.site {
-        (stored.record.sites, stored.record.facts) =
-            (vec![diagnostic.site.clone()], <_>::default());
-    }
-    Ok(explanation(catalog, &stored)?.solutions.into_iter().take(2).collect())
-}
-
 /// Says before anything else when a match is less than sure or exact.
 fn write_verdict(out: &mut dyn Write, found: &Match) -> io::Result<()> {
-    let doubt = found.doubt.map(Doubt::describe);
-    let (verdict, reason) = match (found.match_type, found.near, found.doubt) {
-        (MatchType::Fuzzy, ..) => ("Fuzzy match", "no message fits; this one only shares words"),
-        (_, _, Some(Doubt::Tie)) => ("Tie", Doubt::Tie.describe()),
-        (_, Some(near), None | Some(Doubt::Inexact)) => ("Near match", near.describe()),
-        _ if !found.confident => ("Possible match", doubt.unwrap_or("the evidence is thin")),
-        (MatchType::Frame, ..) => ("Found by its stack frame", "there was no text to go by"),
-        _ => return Ok(()),
-    };
-    write!(out, "{WARNING}{verdict}{WARNING:#}: {reason}")?;
-    match found.near.map(|near| near.describe()).filter(|near| *near != reason) {
-        Some(near) if found.match_type != MatchType::Fuzzy => writeln!(out, "; also, {near}"),
-        _ => writeln!(out),
-    }
+    let Some((verdict, reason)) = found.verdict() else { return Ok(()) };
+    writeln!(out, "{WARNING}{verdict}{WARNING:#}: {reason}")
 }
 
 fn value(value: &Value) -> String {

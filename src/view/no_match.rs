@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use throwsite_catalog::{Catalog, Revision};
-use throwsite_lookup::Query;
+use throwsite_lookup::{Query, trace_origin};
 
 use super::style::{BOLD, WARNING};
 use super::{Inline, counted};
@@ -28,14 +28,7 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, query: &Query<'_>) -
         }
     }
 
-    let errors = throwsite_paste::read(query.text);
-    let frame = errors.iter().max_by_key(|error| error.depth).and_then(|e| e.frames.first());
-    let place = frame.and_then(|frame| match (&frame.release, &frame.path) {
-        (Some((library, version)), _) => Some(format!("{library} {version}")),
-        (None, Some(path)) if path.contains('/') => Some(path.clone()),
-        _ => frame.owner.clone().or_else(|| frame.path.clone()),
-    });
-    match place {
+    match trace_origin(query.text) {
         Some(place) => {
             let place = Inline(&place);
             writeln!(out, "\nThe trace starts in {BOLD}{place}{BOLD:#}. Scan that code:")?;

@@ -1,6 +1,7 @@
 //! Stored explanations, and the attempts at them.
 
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
+use serde::{Deserialize, Serialize};
 use throwsite_model::{Explanation, Origin};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -9,7 +10,7 @@ use crate::{Catalog, RecordKey, Result, StoredRecord};
 /// The basis of prose about code that this catalog has not seen.
 const UNSEEN: i64 = 0;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredExplanation {
     pub explanation: Explanation,
     /// Whether the record's function differs from the one that the prose was written for.
@@ -47,20 +48,26 @@ impl Catalog {
 
     /// Stores prose for these records in one transaction. It is not checked here.
     pub fn save_explanations(&mut self, all: &[(&StoredRecord, StoredExplanation)]) -> Result<()> {
-        let bases = all.iter().map(|(stored, prose)| match prose.stale {
-            true => Ok(UNSEEN),
-            false => self.basis(stored),
-        });
-        let bases = bases.collect::<Result<Vec<_>>>()?;
         let (tx, now) = self.begin_write()?;
-        for ((stored, prose), basis) in all.iter().zip(bases) {
-            let body = postcard::to_stdvec(&prose.explanation)?;
-            // A scan may have removed the record while its prose was being written.
-            let put = "REPLACE INTO explanations SELECT key, ?, ?, ? FROM records WHERE key = ?";
-            tx.prepare_cached(put)?.execute(params![basis, now, body, stored.key])?;
-            forget_attempt(&tx, stored.key)?;
+        for (stored, prose) in all {
+            self.put_explanation(stored, prose, now)?;
         }
         Ok(tx.commit()?)
+    }
+
+    /// Within a change that has begun.
+    pub(crate) fn put_explanation(
+        &self,
+        stored: &StoredRecord,
+        prose: &StoredExplanation,
+        now: i64,
+    ) -> Result<()> {
+        let basis = if prose.stale { UNSEEN } else { self.basis(stored)? };
+        let body = postcard::to_stdvec(&prose.explanation)?;
+        // A scan may have removed the record while its prose was being written.
+        let put = "REPLACE INTO explanations SELECT key, ?, ?, ? FROM records WHERE key = ?";
+        self.db.prepare_cached(put)?.execute(params![basis, now, body, stored.key])?;
+        forget_attempt(&self.db, stored.key)
     }
 
     /// What came of asking for this very code with this `setup`.

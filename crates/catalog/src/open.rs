@@ -71,10 +71,10 @@ impl Catalog {
     }
 
     /// Starts a change, and gives its time, which is also the next dataset version.
-    pub(crate) fn begin_write(&mut self) -> Result<(Transaction<'_>, i64)> {
+    pub(crate) fn begin_write(&self) -> Result<(Transaction<'_>, i64)> {
         // In WAL mode, a power cut can then lose the last change but cannot damage the file.
         self.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536")?;
-        let tx = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let tx = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let advance = "UPDATE dataset SET version = max(version + 1, ?) RETURNING version";
         let clock = jiff::Timestamp::now().as_millisecond();
         let now = tx.query_row(advance, [clock], |row| row.get(0))?;

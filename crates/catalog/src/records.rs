@@ -55,6 +55,16 @@ impl StoredRecord {
         Some(lines.replace("{path}", &throwsite_model::url_path(&self.record.file_path)))
     }
 
+    /// Whether the revision's permalink shows its file as it was scanned.
+    pub fn is_committed(&self) -> bool {
+        self.committed
+    }
+
+    /// Whether the two stand in the same text. Imported records of one file each have their own.
+    pub fn shares_source(&self, other: &StoredRecord) -> bool {
+        (self.source, self.committed) == (other.source, other.committed)
+    }
+
     fn from_row(row: &Row) -> Result<StoredRecord> {
         let at = Revision::WIDTH;
         Ok(StoredRecord {

@@ -1,12 +1,14 @@
 //! Reading repos and their revisions.
 
 use rusqlite::{Params, Row};
+use serde::{Deserialize, Serialize};
 
 use crate::open::iso_time;
 use crate::{Catalog, Result};
 
 /// What a scan says about the state of a repo that it read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RevisionInfo {
     pub repo: String,
     /// A version, tag, branch or commit, or `working` for a folder. It is unique in its repo.
@@ -38,6 +40,10 @@ pub struct Revision {
 }
 
 impl Revision {
+    /// Starts the name of a revision that is made of single imported records. It may lack most of
+    /// the repo, so it ranks after all that were scanned.
+    pub const PARTIAL: &str = "imported-";
+
     /// What `from_row` reads, from `revisions v JOIN repos p`.
     pub(crate) const COLUMNS: &str = "v.key, p.name, v.name, v.origin, v.sha, v.fingerprint,
         v.permalink, v.default_branch, v.description, v.language, v.source_files, v.rank,

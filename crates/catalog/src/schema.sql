@@ -67,6 +67,9 @@ CREATE TABLE aliases (
 CREATE INDEX aliases_by_slug ON aliases (slug);
 CREATE INDEX aliases_by_record ON aliases (record);
 
+-- What `import` has read, and a digest of it, for a refresh to read again.
+CREATE TABLE imports (source TEXT PRIMARY KEY, digest TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
 -- The parsed files of each repo's last scan. Only a cache.
 CREATE TABLE units (
     repo INTEGER NOT NULL, -- repos.key

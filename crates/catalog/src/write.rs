@@ -58,13 +58,7 @@ impl Catalog {
     /// Stores a revision in place of any of the same name. Readers see all of it or none.
     pub fn write(&mut self, new: NewRevision) -> Result<Changes> {
         let (tx, now) = self.begin_write()?;
-        let add = "INSERT INTO repos (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name
-                   RETURNING key";
-        let repo = tx.query_row(add, [&new.info.repo], |row| row.get(0))?;
-        let revision = put_revision(&tx, repo, &new, now)?;
-        let changes = Writer { tx: &tx, repo, revision, now }.replace_records(&new.files)?;
-        units::replace(&tx, repo, new.units)?;
-        rank_revisions(&tx, repo)?;
+        let changes = store(&tx, new, now)?;
         tx.commit()?;
         Ok(changes)
     }
@@ -105,6 +99,17 @@ impl Catalog {
     }
 }
 
+pub(crate) fn store(tx: &Transaction, new: NewRevision, now: i64) -> Result<Changes> {
+    let add = "INSERT INTO repos (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name
+                   RETURNING key";
+    let repo = tx.query_row(add, [&new.info.repo], |row| row.get(0))?;
+    let revision = put_revision(tx, repo, &new, now)?;
+    let changes = Writer { tx, repo, revision, now }.replace_records(&new.files)?;
+    units::replace(tx, repo, new.units)?;
+    rank_revisions(tx, repo)?;
+    Ok(changes)
+}
+
 fn put_revision(tx: &Transaction, repo: i64, new: &NewRevision, now: i64) -> Result<i64> {
     let info = &new.info;
     let errors = new.files.iter().flat_map(NewFile::records).filter(|r| r.has_text()).count();
@@ -134,7 +139,9 @@ fn rank_revisions(tx: &Transaction, repo: i64) -> Result<()> {
         .prepare("SELECT key, name, analyzed_at FROM revisions WHERE repo = ?")?
         .query_map([repo], |row| row.try_into())?
         .collect::<rusqlite::Result<_>>()?;
-    revisions.sort_by_cached_key(|(_, name, time)| Reverse((Version::parse(name), *time)));
+    revisions.sort_by_cached_key(|(_, name, time)| {
+        (name.starts_with(Revision::PARTIAL), Reverse((Version::parse(name), *time)))
+    });
     for (rank, (key, ..)) in (0..).zip(revisions) {
         tx.execute("UPDATE revisions SET rank = ? WHERE key = ?", [rank, key])?;
     }

@@ -1,5 +1,6 @@
 //! What a lookup is asked, and the JSON shape of its answer.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throwsite_matching::{Doubt, MatchType, Near, Value};
 
@@ -17,13 +18,14 @@ pub struct Query<'a> {
 
 impl<'a> Query<'a> {
     pub const DEFAULT_LIMIT: usize = 5;
+    pub const MAX_LIMIT: usize = 1000;
 
     pub fn new(text: &'a str) -> Query<'a> {
         Query { text, repo: None, rev: None, limit: Query::DEFAULT_LIMIT }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     /// The best match of each error, outermost to root cause, then the runners-up.
@@ -32,7 +34,7 @@ pub struct Answer {
 }
 
 /// One record that may have raised a pasted error.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Match {
     pub id: String,
@@ -81,7 +83,7 @@ pub struct Match {
 }
 
 /// One statement of a matched record.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MatchedSite {
     pub start_line: u32,

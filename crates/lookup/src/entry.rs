@@ -1,5 +1,6 @@
 //! The JSON shapes of a record and of a repo.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use throwsite_catalog::{Catalog, FamilySize, RecordKey, Result, Revision, StoredRecord, Window};
 use throwsite_model::{
@@ -9,7 +10,7 @@ use throwsite_model::{
 const SCHEMA_VERSION: u32 = 2;
 
 /// All that is known of one record.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub record: ErrorRecord,
@@ -18,7 +19,7 @@ pub struct Entry {
 }
 
 /// A record in ErrLookup's schema. Its clients reject any other field, so ours go in [`Facts`].
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ErrorRecord {
     pub id: String,
@@ -56,7 +57,7 @@ pub struct ErrorRecord {
 }
 
 /// What the code says about a record.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Facts {
     pub template: String,
@@ -87,7 +88,7 @@ pub struct Facts {
 }
 
 /// A record's family, with its size in this catalog.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct FamilyFacts {
     pub slug: String,
     pub title: String,
@@ -97,7 +98,7 @@ pub struct FamilyFacts {
 }
 
 /// A record like another, in the same revision.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Related {
     pub id: String,
     pub template: String,
@@ -105,7 +106,7 @@ pub struct Related {
     pub url: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SiteFacts {
     pub start_line: u32,
@@ -120,7 +121,7 @@ pub struct SiteFacts {
     pub guard: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Repos {
     pub repos: Vec<RepoEntry>,
@@ -128,7 +129,7 @@ pub struct Repos {
 }
 
 /// A repo, as its default revision has it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RepoEntry {
     pub repo: String,
@@ -174,7 +175,7 @@ impl ErrorRecord {
         let mut stored = catalog.records(revision)?;
         stored.retain(|stored| stored.record.has_text());
         let mut records = Vec::with_capacity(stored.len());
-        for file in stored.chunk_by(|a, b| a.record.file_path == b.record.file_path) {
+        for file in stored.chunk_by(StoredRecord::shares_source) {
             let source = catalog.source(&file[0])?;
             let lines: Option<Vec<_>> = source.as_ref().map(|text| text.lines().collect());
             for stored in file {

@@ -3,11 +3,13 @@
 mod answer;
 mod cache;
 mod entry;
+mod reading;
 mod searcher;
 
 pub use answer::{Answer, Match, MatchedSite, Query};
 pub use entry::{
     Entry, ErrorRecord, Facts, FamilyFacts, Related, RepoEntry, Repos, SiteFacts, explanation,
 };
+pub use reading::trace_origin;
 pub use searcher::{Searcher, lookup};
 pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Numeral, Value, mask};

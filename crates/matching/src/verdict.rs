@@ -1,8 +1,9 @@
 //! The words in which a match is reported.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MatchType {
     /// The paste holds the record's code.
@@ -17,7 +18,7 @@ pub enum MatchType {
 }
 
 /// What filled one hole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Value {
     /// The source expression. Holes with nothing between them share one value, joined by ` + `.
     pub expression: String,
@@ -31,7 +32,7 @@ pub struct Value {
 }
 
 /// How a pasted text falls short of its template.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Near {
     TailCut,
@@ -55,7 +56,7 @@ impl Near {
 }
 
 /// Why a match is not confident.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Doubt {
     Tie,

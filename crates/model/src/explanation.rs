@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The prose about a record. With nothing true to say, a part is empty.
@@ -32,7 +33,7 @@ pub enum Origin {
     Imported,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Authorship {
     pub model: String,
     /// The commit whose code the model read.
@@ -45,7 +46,7 @@ pub struct Authorship {
 }
 
 /// How a caller does best to deal with an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Strategy {
     TryCatch,

@@ -3,8 +3,8 @@
 use crate::{Error, Result};
 
 /// The website's top-level routes, which an owner must not shadow.
-const ROUTES: &str = "api api-docs data healthz info llms.txt mcp repos robots.txt schema.json \
-                      search sitemap.xml";
+const ROUTES: &str = "404.html _headers api api-docs data feed.xml healthz icon.svg index.html info \
+                      llms.txt mcp repos robots.txt schema.json search site.css site.js sitemap.xml";
 
 /// The name that a user's `OWNER/NAME` stands for.
 pub fn repo_name(typed: &str) -> Result<String> {

@@ -239,12 +239,21 @@ impl<'a> Walker<'a> {
                 }
                 _ => None,
             });
-            let described = describer.and_then(|(file, function)| self.peek_into(file, function, Some(object.clone()), &[]));
+            let described = describer.and_then(|(file, function)| {
+                self.peek_into(file, function, Some(object.clone()), &[])
+            });
             // Text that follows something we could not work out only adds to the real message.
-            let is_whole = |text: &Text<'a>| text.is_given() || text.forms().iter().any(|form| form.pieces.first().is_some_and(|first| first.as_literal().is_some()));
+            let is_whole = |text: &Text<'a>| {
+                text.is_given()
+                    || text.forms().iter().any(|form| {
+                        form.pieces.first().is_some_and(|first| first.as_literal().is_some())
+                    })
+            };
             let has_other = self.entry(object, PASSED_UP).is_some();
             let described = described.map(|(text, _)| text);
-            candidates.extend(described.filter(|text| !has_other || self.texts(text).iter().any(is_whole)));
+            candidates.extend(
+                described.filter(|text| !has_other || self.texts(text).iter().any(is_whole)),
+            );
         }
         let own = |name| self.entry(object, name);
         candidates.extend(["message", PASSED_UP, "msg", GUESSED].into_iter().filter_map(own));

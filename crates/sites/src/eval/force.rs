@@ -332,15 +332,15 @@ impl<'a> Walker<'a> {
                 walker.construct(&call, walker.symbols.type_named(call.scope.file, call.name()))
             }),
             // An outside method that is given an error, or called on one, mostly returns it.
-            None => match call
-                .receiver
-                .as_ref()
-                .and_then(|object| {
+            None => match call.receiver.as_ref().and_then(|object| {
                 // A parent outside the code base gives back the message that it was passed.
                 let is_describer = self.rules().describers.contains(&call.name());
-                object.as_object()?.field(if is_describer { super::construct::PASSED_UP } else { call.name() })
-            })
-            {
+                object.as_object()?.field(if is_describer {
+                    super::construct::PASSED_UP
+                } else {
+                    call.name()
+                })
+            }) {
                 Some(field) => field.clone(),
                 None => return call.operands().find(|operand| operand.error().is_some()).cloned(),
             },

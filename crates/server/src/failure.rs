@@ -1,0 +1,83 @@
+//! One kind of failure, which programs get as JSON and people as a page.
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use throwsite_readers::Refusal;
+use throwsite_website::{ApiError, Links};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub(crate) status: StatusCode,
+    message: String,
+    /// For the log alone, since it may name files of this machine.
+    pub(crate) cause: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(status: StatusCode, message: impl Into<String>) -> Failure {
+        Failure { status, message: message.into(), cause: None }
+    }
+
+    pub(crate) fn bad_request(message: impl Into<String>) -> Failure {
+        Failure::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    fn internal(cause: impl ToString) -> Failure {
+        let message = "the catalog could not be read; the server's log says why".to_owned();
+        let cause = Some(cause.to_string());
+        Failure { status: StatusCode::INTERNAL_SERVER_ERROR, message, cause }
+    }
+
+    pub(crate) fn render(self, path: &str, links: &Links) -> Response {
+        let is_api = path == "/mcp" || path.starts_with("/api/");
+        let reason = self.status.canonical_reason().unwrap_or_default();
+        let missing = (self.status == StatusCode::NOT_FOUND).then_some(path);
+        let page = || throwsite_website::problem(links, reason, &self.message, missing).ok();
+        let mut response = match (!is_api).then(page).flatten() {
+            Some(page) => (self.status, Html(page)).into_response(),
+            None => (self.status, Json(ApiError { error: self.message })).into_response(),
+        };
+        let (name, value) = match self.status {
+            StatusCode::UNAUTHORIZED if is_api => (header::WWW_AUTHENTICATE, "Bearer"),
+            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, r#"Basic realm="throwsite""#),
+            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
+            _ => return response,
+        };
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+    }
+}
+
+/// The envelope, which knows who asked, renders it.
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, axum::Extension(self)).into_response()
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        let status = match refusal {
+            Refusal::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            Refusal::Crashed => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Failure::new(status, refusal.to_string())
+    }
+}
+
+impl From<throwsite_catalog::Error> for Failure {
+    fn from(error: throwsite_catalog::Error) -> Failure {
+        Failure::internal(error)
+    }
+}
+
+impl From<throwsite_website::Error> for Failure {
+    fn from(error: throwsite_website::Error) -> Failure {
+        match error {
+            throwsite_website::Error::NotFound(what) => Failure::new(StatusCode::NOT_FOUND, what),
+            throwsite_website::Error::BadQuery(why) => Failure::bad_request(why),
+            error => Failure::internal(error),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The routes. Searches are read here; all else is a document of the website.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{RawQuery, State};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use throwsite_lookup::{Answer, Query};
+use throwsite_mcp::{Caller, Tools};
+use throwsite_readers::Reader;
+use throwsite_website::{Error, Links, SearchRequest, Website};
+use tower_http::CompressionLevel;
+use tower_http::compression::CompressionLayer;
+use tower_http::cors::CorsLayer;
+
+use crate::failure::Failure;
+use crate::{App, access, envelope};
+
+type Shared = State<Arc<App>>;
+type Reply = Result<Response, Failure>;
+
+pub(crate) fn router(app: Arc<App>) -> Router {
+    let is_public = app.access.is_public;
+    let caller = if is_public { Caller::Anyone } else { Caller::Admitted };
+    let base_url = app.links.base_url().map(ToString::to_string);
+    let tools = Tools::new(&app.catalog, app.readers.clone(), caller, base_url.as_deref());
+    let wrong_method = async |method: Method| {
+        Failure::new(StatusCode::METHOD_NOT_ALLOWED, format!("this address takes no {method}"))
+    };
+    let router = Router::new()
+        .route("/healthz", get(health))
+        .route("/search", get(search_page).post(search_page))
+        .route("/api/search", get(search).post(search))
+        .route_service("/mcp", tools.into_http_service())
+        .route("/", get(document))
+        .route("/{*path}", get(document))
+        .method_not_allowed_fallback(wrong_method)
+        .layer(middleware::from_fn_with_state(app.clone(), envelope::wrap))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))
+        .with_state(app);
+    if is_public { router.layer(CorsLayer::permissive()) } else { router }
+}
+
+async fn health(State(app): Shared) -> Reply {
+    app.readers.run(|reader| reader.catalog.dataset_version()).await??;
+    Ok("ok\n".into_response())
+}
+
+async fn search(
+    State(app): Shared,
+    method: Method,
+    RawQuery(query): RawQuery,
+    body: Bytes,
+) -> Reply {
+    let request = match method {
+        Method::POST => {
+            let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+            let expected = |error| format!(r#"expected JSON like {{"text": "..."}}: {error}"#);
+            serde_json::from_slice(json).map_err(expected).map_err(Failure::bad_request)?
+        }
+        _ => read_form(query.unwrap_or_default().as_bytes())?,
+    };
+    let mut answer = app.readers.run(move |reader| answer(reader, &request)).await??;
+    if let Some(base) = app.links.base_url() {
+        answer.make_absolute(&base.to_string());
+    }
+    Ok(Json(answer).into_response())
+}
+
+async fn search_page(State(app): Shared, RawQuery(query): RawQuery, body: Bytes) -> Reply {
+    let query = query.unwrap_or_default();
+    let request = read_form(if body.is_empty() { query.as_bytes() } else { &body })?;
+    if request.text.trim().is_empty() {
+        return Ok(Redirect::to(&app.links.to("/")).into_response());
+    }
+    let readers = app.readers.clone();
+    let page = readers.run(move |reader| -> Result<_, Failure> {
+        let _snapshot = reader.catalog.snapshot()?;
+        let answer = answer(reader, &request)?;
+        Ok(app.website(reader, &app.links).results(&request, &answer)?)
+    });
+    Ok(Html(page.await??).into_response())
+}
+
+async fn document(State(app): Shared, uri: Uri, headers: HeaderMap) -> Reply {
+    let host = access::authority(&headers).map(|host| host.to_string()).unwrap_or_default();
+    let readers = app.readers.clone();
+    let found = readers.run(move |reader| {
+        app.website(reader, &app.links.reached_at(&host)).get(uri.path(), uri.query())
+    });
+    match found.await? {
+        Ok(found) => Ok(([(header::CONTENT_TYPE, found.media_type)], found.body).into_response()),
+        // Not permanent: a later scan can give the address to another record.
+        Err(Error::Moved(to)) => Ok(Redirect::temporary(&to).into_response()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl App {
+    fn website<'a>(&'a self, reader: &Reader<'a>, links: &'a Links) -> Website<'a> {
+        Website { catalog: reader.catalog, links, listings: &self.listings }
+    }
+}
+
+fn read_form(form: &[u8]) -> Result<SearchRequest, Failure> {
+    let unreadable = |error| Failure::bad_request(format!("the parameters are not valid: {error}"));
+    serde_urlencoded::from_bytes(form).map_err(unreadable)
+}
+
+fn answer(reader: &mut Reader<'_>, request: &SearchRequest) -> Result<Answer, Failure> {
+    let (text, repo, rev) = (&request.text, request.repo(), request.rev());
+    if text.trim().is_empty() {
+        return Err(Failure::bad_request("there is no text to look up; give `q`, or POST `text`"));
+    }
+    let limit = request.limit.unwrap_or(Query::DEFAULT_LIMIT);
+    if !(1..=Query::MAX_LIMIT).contains(&limit) {
+        return Err(Failure::bad_request(format!("`limit` must be 1 to {}", Query::MAX_LIMIT)));
+    }
+    if let Some(repo) = repo {
+        throwsite_website::find_revision(reader.catalog, repo, rev)?;
+    }
+    Ok(reader.searcher.lookup(&Query { repo, rev, limit, ..Query::new(text) })?)
+}

@@ -1,0 +1,34 @@
+use std::io::Write;
+
+use anyhow::{Result, anyhow};
+
+use super::Outcome;
+use crate::store::Store;
+use crate::view::{self, counted};
+
+/// Add an exported dataset, ours or ErrLookup's, or single records to the catalog
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An export's folder or address, or a file of records as /api/errors/ID gives them
+    #[arg(value_name = "FILE|DIR|URL")]
+    source: String,
+    /// Print the outcome as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
+    let imported = throwsite_dataset::import(&store.open()?, &args.source)?;
+    imported.notes.iter().for_each(|note| view::note(&format!("note: {note}")));
+    imported.rejected.iter().for_each(|why| view::complain(&anyhow!("rejected {why}")));
+    if args.json {
+        view::json(out, &imported)?;
+    } else {
+        write!(out, "Imported {}", counted(imported.errors as u64, "error"))?;
+        match imported.rejected.len() {
+            0 => writeln!(out)?,
+            rejected => writeln!(out, "; rejected {}", counted(rejected as u64, "record"))?,
+        }
+    }
+    Ok(if imported.rejected.is_empty() { Outcome::Success } else { Outcome::Trouble })
+}

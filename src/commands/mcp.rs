@@ -1,0 +1,13 @@
+use anyhow::Result;
+
+use super::Outcome;
+use crate::store::Store;
+
+/// Give a coding agent the catalog's tools, over stdin and stdout
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_: Args, store: &Store) -> Result<Outcome> {
+    throwsite_mcp::serve_stdio(&store.path)?;
+    Ok(Outcome::Success)
+}
