@@ -1,6 +1,6 @@
 //! Decides what a call is: an operation on text, an error, a helper that raises one, or none.
 
-use throwsite_model::{Action, Severity};
+use throwsite_model::{Action, Language, Severity};
 
 use super::locals::THIS;
 use super::raise::Found;
@@ -158,7 +158,8 @@ impl<'a> Walker<'a> {
         if let Some(class) = class.filter(|class| self.is_error_class(*class) && row.is_none()) {
             return Some(self.construct_error(call, class));
         }
-        let makes_object = call.call.is_new || class.is_some_and(|class| class.class.is_some());
+        // A capitalised name from outside may be a function, unless it is a member of a module.
+let makes_object = call.call.is_new || class.is_some_and(|class| class.class.is_some() || (call.receiver.is_some() && self.rules().family == Language::Python));
         let mut result = None;
         if let Some(Callee::Function(file, function)) = &callee
             && (is_given || function.is_macro)
@@ -222,7 +223,15 @@ impl<'a> Walker<'a> {
         let raised = found.raised.borrow();
         let words = raised.given_words();
         words >= 2
-            || (words == 1 && is_dedicated && found.levels <= 2 && raised.action != Action::Logs)
+            || (words == 1
+                && raised
+                    .texts
+                    .iter()
+                    .flat_map(|text| text.given())
+                    .all(|(given, _)| !given.contains('/'))
+                && is_dedicated
+                && found.levels <= 2
+                && raised.action != Action::Logs)
     }
 }
 

@@ -1,12 +1,12 @@
 //! Makes objects, and finds the message of one that is an error.
 
-use throwsite_model::{ErrorType, Role, Severity};
+use throwsite_model::{ErrorType, Language, Role, Severity};
 
-use super::Walker;
 use super::locals::THIS;
 use super::raise::Raised;
 use super::rows::Raise;
 use super::value::{Argument, Data, Deferred, Invocation, Object, Place, Text, Value};
+use super::{Dialect, Walker};
 use crate::form::{Function, Kind};
 use crate::names;
 use crate::symbols::{CONSTRUCTOR, FileId, Item, Symbol, Type};
@@ -144,6 +144,9 @@ impl<'a> Walker<'a> {
     pub(super) fn construct_error(&mut self, call: &Invocation<'a>, class: Type<'a>) -> Value<'a> {
         let object = self.construct(call, class);
         let guess = self.guess_message(&call.args);
+        let standard = self.standard_message(call, class, &guess);
+        let (object, guess) =
+            standard.map_or((object, guess), |standard| (Value::unknown(call.place), standard));
         let mut raised = self.error_of(&object, class, &guess);
         // A class can keep a format and its values apart until it is printed.
         if call.args.len() > 1 {
@@ -160,6 +163,25 @@ impl<'a> Walker<'a> {
         }
         raised.codes.add(self.codes_of_call(call, usize::MAX));
         self.note_object(call.place, &object, raised)
+    }
+
+    fn standard_message(
+        &mut self,
+        call: &Invocation<'a>,
+        class: Type<'a>,
+        guess: &Value<'a>,
+    ) -> Option<Value<'a>> {
+        let (_, format) =
+            self.rules().standard_messages.iter().find(|(name, _)| *name == class.name)?;
+        let [only] = &call.args[..] else { return None };
+        // The JVM's classes do this for a number only.
+        let is_message = self.rules().family == Language::Java
+            && (guess.is_text()
+                || matches!(only.value.as_deferred(), Some(Deferred::Call(_)))
+                || self.type_of(&only.value).is_some_and(|of| of.name == "String"));
+        let format = Value::literal(call.place, format);
+        (class.class.is_none() && !is_message && guess.word_count() < 2)
+            .then(|| self.format(&format, Some(Dialect::Braces), &call.args))
     }
 
     /// A class that is thrown by its name alone.

@@ -231,7 +231,10 @@ impl<'a> Walker<'a> {
             && names::is_any(name, &["add", "append", "push"]);
         let is_factory = || {
             call.call.receiver.as_ref().and_then(Expr::last_name).is_some_and(|holder| {
-                names::ends_with_word(holder, &["errors", "exception", "error", "exceptions"])
+                names::ends_with_word(
+                    holder,
+                    &["errors", "exception", "error", "exceptions", "status"],
+                )
             })
         };
         if !call.operands().any(|operand| operand.is_given) || names::starts_with_word(name, &ASKS)
@@ -271,8 +274,8 @@ impl<'a> Walker<'a> {
         {
             return None;
         }
-        // More text among the later arguments, or no format at all, means that they are joined.
-        let joins = raise.test.is_some() && self.rules().joins_arguments;
+                let joins = raise.test.is_some() && self.rules().joins_arguments;
+let at = if joins { raise.message_at } else { at };
         // C has no errors to return, only codes, so a text that is reported is printed.
         let is_printed =
             raise.action == Action::Builds && self.rules().family == throwsite_model::Language::C;

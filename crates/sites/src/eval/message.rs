@@ -2,7 +2,7 @@
 
 use super::Walker;
 use super::rows::Style;
-use super::value::{Argument, Data, Deferred, Piece, Text, Value};
+use super::value::{Argument, Data, Deferred, Text, Value};
 use crate::names;
 
 /// A message that is built from other texts is looked into this many levels deep.

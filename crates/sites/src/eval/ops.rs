@@ -126,7 +126,7 @@ impl<'a> Walker<'a> {
     /// Projects wrap their formatter under many names, all of which say so.
     pub(super) fn format_by_name(&mut self, call: &Invocation<'a>) -> Option<Value<'a>> {
         let name = call.name();
-        let says_so = name.ends_with("ormat")
+        let says_so = name.contains("ormat")
             || name.ends_with("fmt")
             || name.ends_with("Fmt")
             || name.ends_with("sprintf")
@@ -162,9 +162,20 @@ impl<'a> Walker<'a> {
                     || (at == first_arg
                         && call.receiver.as_ref().is_some_and(|r| r.name().is_some())));
             if has_slots
-                || (format.is_text() && (is_sure || (at <= first_arg && format.word_count() > 1)))
+                || (format.is_text()
+                    && (is_sure
+                        || (at <= first_arg
+                            && format.word_count() > 1
+                            && call.name().ends_with("ormat"))))
             {
-                return Some(self.format(&format, dialect, call.args_from(at + 1 - first_arg)));
+                let is_locale = |arg: &&Argument<'a>| {
+                    names::has_word(self.raw(arg.value.place), &["culture", "provider"])
+                        && dialect.is_none()
+                        && at < first_arg
+                };
+                let args = call.args_from(at + 1 - first_arg);
+                let locales = usize::from(args.first().filter(is_locale).is_some());
+                return Some(self.format(&format, dialect, &args[locales..]));
             }
         }
         None
@@ -312,7 +323,7 @@ fn grown<'a>(before: &Value<'a>, more: Value<'a>) -> Option<Value<'a>> {
             before.place,
             Data::List(items.iter().cloned().chain([more]).collect()),
         )),
-        Data::Null if before.place.span == crate::form::Span::default() || more.is_text() => {
+        Data::Null => {
             Some(before.appended(more))
         }
         _ if before.is_text() => Some(before.appended(more)),

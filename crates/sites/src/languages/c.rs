@@ -1,5 +1,8 @@
 //! C and C++, whose grammar only adds to C's.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use throwsite_model::{Language, Severity};
 
 use super::{Lazy, Reach, Rules};
@@ -11,6 +14,7 @@ use crate::syntax::Node;
 
 pub(super) static C: Lazy = Lazy::new(|| rules(|| tree_sitter_c::LANGUAGE.into()));
 pub(super) static CPP: Lazy = Lazy::new(|| Rules {
+    mask: Some(without_export_macros),
     implicit_this: true,
     overloads: true,
     constructs_by_call: true,
@@ -59,6 +63,21 @@ const STANDARD_CLASSES: &str = "
     runtime_error: range_error overflow_error underflow_error system_error format_error regex_error
     system_error: filesystem_error
 ";
+
+/// In `class KILN_EXPORT Shelf`, the grammar would take the macro for the class's name.
+fn without_export_macros(text: &str) -> Vec<u8> {
+    static EXPORT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?-u)\b(?:class|struct) +([A-Z][A-Z0-9]*_[A-Z0-9_]+) +[A-Za-z_]\w*\s*(?:final|[:{])",
+        )
+        .expect("the pattern is fixed")
+    });
+    let mut masked = text.as_bytes().to_vec();
+    for found in EXPORT.captures_iter(text).filter_map(|found| found.get(1)) {
+        masked[found.range()].fill(b' ');
+    }
+    masked
+}
 
 fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     Some(match node.kind() {

@@ -18,6 +18,14 @@ pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     dialects: &[Dialect::Braces],
     describers: &["Message"],
     standard_classes: STANDARD_CLASSES,
+    standard_messages: &[
+        ("ArgumentNullException", "Value cannot be null. (Parameter '{0}')"),
+        (
+            "ArgumentOutOfRangeException",
+            "Specified argument was out of the range of valid values. (Parameter '{0}')",
+        ),
+        ("ObjectDisposedException", "Cannot access a disposed object.\nObject name: '{0}'."),
+    ],
     rows: &[ROWS],
     ..Rules::new(Language::CSharp, || tree_sitter_c_sharp::LANGUAGE.into())
 });
@@ -25,6 +33,10 @@ pub(super) static RULES: Lazy = Lazy::new(|| Rules {
 const ROWS: &[Row] = &[
     Row::op("Format", Op::Format(Some(Dialect::Braces))).on("string String"),
     Row::op("Concat", Op::Concat("")).on("string String"),
+    Row::raise(
+        "ThrowIfNull",
+        Raise::throws("ArgumentNullException").unless(Test::Present).or("Value cannot be null."),
+    ),
     Row::op("Invariant", Op::Same),
     Row::op("StringBuilder", Op::Builder),
     Row::op("AppendLine", Op::Append("\n")),

@@ -19,6 +19,11 @@ pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
         dialects: &[Dialect::Printf, Dialect::Slf4j, Dialect::MessageFormat],
         describers: &["getMessage", "getLocalizedMessage", "message"],
         standard_classes: STANDARD_CLASSES,
+        standard_messages: &[
+            ("ArrayIndexOutOfBoundsException", "Array index out of range: {0}"),
+            ("StringIndexOutOfBoundsException", "String index out of range: {0}"),
+            ("IndexOutOfBoundsException", "Index out of range: {0}"),
+        ],
         rows: &[ROWS],
         ..Rules::new(Language::Java, grammar)
     }

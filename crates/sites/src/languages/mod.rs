@@ -91,6 +91,8 @@ pub(crate) struct Rules {
     pub describers: &'static [&'static str],
     /// Lines of `Parent: Child Child`.
     pub standard_classes: &'static str,
+    /// The text that a standard class puts around its one argument, where that is no sentence.
+    pub standard_messages: &'static [(&'static str, &'static str)],
     pub rows: &'static [&'static [Row]],
     pub built: Built,
 }
@@ -128,6 +130,7 @@ impl Rules {
             dialects: &[Dialect::Printf, Dialect::Braces],
             describers: &[],
             standard_classes: "",
+            standard_messages: &[],
             rows: &[],
             built: Built {
                 grammar: OnceLock::new(),

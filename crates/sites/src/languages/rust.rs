@@ -235,7 +235,8 @@ fn class(cx: &mut Lowering<'_>, node: Node<'_>, attributes: &[Node<'_>]) -> Kind
             let formatter = Expr::new(format.span(), Kind::Name("f".into()));
             let write = method(None, "write!", [formatter, cx.lower(format)].map(Arg::from).into());
             let signature = Signature { name: Some("fmt".into()), ..Signature::default() };
-            let span = Span::new(node.span().start(), node.span().start());
+            // The function counts as inside its class, and its text is that of the attribute.
+let span = node.span();
             members.push(Expr::new(
                 span,
                 cx.function_with(span, signature, |_| Some(Expr::new(format.span(), write))),

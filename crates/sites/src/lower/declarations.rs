@@ -74,8 +74,9 @@ impl Lowering<'_> {
         (self.in_function, self.owner) = (is_nested, outer_owner);
         // What is nested in a function is only looked at if that function is.
         let is_anonymous = is_nested && name.is_none();
-        let mentions_trouble = is_anonymous || names::mentions_trouble(span.of(self.text));
-        let has_quotes = is_anonymous || span.of(self.text).contains(['"', '\'', '`']);
+let whole = body.as_ref().filter(|body| body.span.start() < span.start()).map_or(span, |body| body.span.to(span));
+        let mentions_trouble = is_anonymous || names::mentions_trouble(whole.of(self.text));
+        let has_quotes = is_anonymous || whole.of(self.text).contains(['"', '\'', '`']);
         let function = Function {
             mentions_trouble,
             has_quotes,

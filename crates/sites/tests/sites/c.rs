@@ -1,0 +1,94 @@
+use crate::check::{check, check_files, guard, sites};
+
+#[test]
+fn variadic_helpers_buffers_and_macros() {
+    check_files(&[
+        (
+            "kiln.h",
+            r#"
+#define COLD "kiln is cold"
+#define NEED_GAS(k) do { if (!(k)->gas) quit("out of gas"); } while (0)
+// ^ kiln: out of gas⏎ | out of gas
+"#,
+        ),
+        (
+            "say.c",
+            r#"
+void quit(const char *format, ...) {
+    char text[256];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    fprintf(stderr, "kiln: %s\n", text);
+    // ^ kiln: {text}⏎
+    exit(1);
+}"#,
+        ),
+        (
+            "fire.c",
+            r#"
+int fire(struct kiln *k, char *errbuf) {
+    NEED_GAS(k);
+    // ^ kiln: out of gas⏎ | out of gas
+    if (k->n) quit(_("%" PRIu64 " pots in '%.*s'"), k->n, len, k->name);
+    // ^ kiln: {k->n} pots in '{k->name}'⏎
+    snprintf(errbuf, 99, COLD ": %d", k->heat);
+    // ^ kiln is cold: {k->heat}
+}"#,
+        ),
+    ]);
+}
+
+#[test]
+fn a_file_that_does_not_parse_still_gives_its_sites() {
+    let sites = sites(
+        "a.c",
+        r#"
+EXPORT(int) WEIRD fire(int n) NOTHROW {
+#if OLD
+    if (n) {
+#else
+    if (n > 1) {
+#endif
+        die("too many pots: %d", n);
+    }
+    for_each_pot(pot, shelf) { warning("pot %s cracked", pot); }
+}"#,
+    );
+    assert_eq!(
+        sites.iter().map(|site| &site.message).collect::<Vec<_>>(),
+        ["too many pots: %d", "pot %s cracked"]
+    );
+}
+
+#[test]
+fn cpp_streams_and_exception_classes() {
+    check(
+        "kiln.cc",
+        r#"
+class KILN_EXPORT Full : public std::runtime_error {
+ public:
+  explicit Full(const std::string& shelf) : std::runtime_error("shelf " + shelf + " is full") {}
+  // ^ Full: shelf {shelf} is full
+};
+void Kiln::Load(int n) {
+  LOG(WARNING) << "only " << n << " pots" << std::endl;
+  // ^ only {n} pots⏎
+  LOG(INFO) << "all is well";
+  std::ostringstream text;
+  text << n << " is too many";
+  if (n) throw std::invalid_argument(text.str());
+  // ^ invalid_argument: {n} is too many
+  throw Full(name_);
+  // ^ Full: shelf {name_} is full
+}"#,
+    );
+}
+
+#[test]
+fn a_check_macro_fires_when_its_test_fails() {
+    assert_eq!(
+        guard(&sites("a.cc", r#"void f() { CHECK(n > 0) << "no pots left"; }"#)[0]),
+        ["!(n > 0)"]
+    );
+}

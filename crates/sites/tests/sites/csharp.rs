@@ -1,0 +1,35 @@
+use crate::check::check_files;
+
+#[test]
+fn strings_resources_and_logging() {
+    check_files(&[
+        (
+            "Texts.resx",
+            r#"<root><data name="DoorOpen"><value>Door {0} is &lt;open&gt;</value></data></root>"#,
+        ),
+        (
+            "Kiln.cs",
+            r#"
+class Full : Exception {
+  public Full(string shelf) : base($"Shelf {shelf} is full") {}
+  // ^ Full: Shelf {shelf} is full
+}
+class Kiln {
+  void Load(Pot pot) {
+    var id = pot?.Id ?? throw new ArgumentNullException(nameof(pot));
+    // ^ ArgumentNullException: Value cannot be null. (Parameter 'pot')
+    _logger.LogWarning(cause, "Pot {PotId} cracked at {Heat}", id, heat);
+    // ^ Pot {id} cracked at {heat}
+    if (a) throw new IOException(string.Format(Texts.DoorOpen, side));
+    // ^ IOException: Door {side} is <open>
+    if (b) throw new IOException($@"no ""C:\{dir}"" for {{{id:D3}}}");
+    // ^ IOException: no "C:\{dir}" for {{{id}}}
+    if (c) throw new IOException("Heat {0} is low".FormatWith(CultureInfo.InvariantCulture, heat));
+    // ^ IOException: Heat {heat} is low
+    throw new Full(top);
+    // ^ Full: Shelf {top} is full
+  }
+}"#,
+        ),
+    ]);
+}

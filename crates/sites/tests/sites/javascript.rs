@@ -1,0 +1,73 @@
+use crate::check::{check, check_files, sites};
+
+#[test]
+fn templates_consoles_and_outside_assertions() {
+    check(
+        "kiln.js",
+        r#"
+const Assert = require('some-assert');
+function fire(pot) {
+  Assert(pot.dry, 'Pot', pot.id, 'is still wet');
+  // ^ Pot {pot.id} is still wet
+  console.error('no room for', pot);
+  // ^ no room for {pot}
+  console.log('all is well');
+  done(new RangeError(`${pot.heat}\u00b0 is too hot`));
+  // ^ RangeError: {pot.heat}° is too hot
+}"#,
+    );
+}
+
+#[test]
+fn a_helper_that_joins_its_arguments_in_another_module() {
+    check_files(&[
+        (
+            "lib/need.js",
+            "
+module.exports = function (ok, ...words) {
+  if (!ok) throw new Error(words.filter(Boolean).join(' '));
+  // ^ Error: {words.filter(Boolean).join(' ')}
+};",
+        ),
+        (
+            "lib/glaze/mix.js",
+            "
+const must = require('../need');
+exports.mix = (a) => must(a.wet, 'cannot mix', a, 'when dry');
+// ^ Error: cannot mix {a} when dry",
+        ),
+    ]);
+}
+
+#[test]
+fn typescript_classes_jsx_and_message_catalogs() {
+    check_files(&[
+        ("locales/en.json", r#"{"door": {"open": "Door {{side}} is open"}}"#),
+        (
+            "door.tsx",
+            r#"
+class Stuck extends Error {
+  constructor(readonly angle: number) { super(`stuck at ${angle}`); }
+  // ^ Stuck: stuck at {angle}
+}
+export const Door = ({ side }: Props) => {
+  if (!side) throw new Error(t('door.open', { side }) as string);
+  // ^ Error: Door {side} is open
+  return <button onClick={() => { throw new Stuck(side.angle); }} />;
+  // ^ Stuck: stuck at {side.angle}
+};"#,
+        ),
+    ]);
+}
+
+#[test]
+fn a_code_that_is_set_afterwards_belongs_to_the_error() {
+    let sites = sites(
+        "a.js",
+        "function f() {\nconst e = new Error('no such glaze');\ne.code = 'ERR_NO_GLAZE'; e.status = 404;\nthrow e; }",
+    );
+    assert_eq!(sites.len(), 2);
+    assert!(
+        sites.iter().all(|site| site.codes == ["ERR_NO_GLAZE"] && site.http_status == Some(404))
+    );
+}

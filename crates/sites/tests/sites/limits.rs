@@ -1,0 +1,39 @@
+//! Code that is built to make the engine work hard costs no more than its own sites.
+
+use throwsite_sites::{ParseError, parse};
+
+use crate::check::sites;
+
+fn method(body: &str) -> String {
+    format!("class A {{ void f() {{ {body} throw new Error(\"still found\"); }} }}")
+}
+
+fn is_still_found(code: &str) -> bool {
+    sites("A.java", code).iter().any(|site| site.message == "still found")
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused_and_below_it_is_read() {
+    let nested = |depth| method(&format!("x = {}1{};", "(".repeat(depth), ")".repeat(depth)));
+    assert!(matches!(parse("A.java", &nested(50_000)), Err(ParseError::TooDeep)));
+    assert!(is_still_found(&nested(9_000)));
+}
+
+#[test]
+fn a_text_that_doubles_itself_becomes_a_hole() {
+    let doubling =
+        "String s = \"a b\" + x; ".to_owned() + &"s = s + s; if (y) s += \"c\"; ".repeat(200);
+    assert!(is_still_found(&method(&(doubling + "LOG.error(s);"))));
+}
+
+#[test]
+fn helpers_constants_and_classes_in_rings_end() {
+    let helper = |n: usize| {
+        format!("void h{n}(String s) {{ h{0}(s + \"a\"); h{0}(s + \"b\"); }}", (n + 1) % 30)
+    };
+    let rings = format!(
+        "class B extends C {{ static final String X = Y + \"x\", Y = X + \"y\"; {} void g() {{ h0(\"two words\"); throw new B(X); }} }} class C extends B {{}}",
+        (0..30).map(helper).collect::<String>()
+    );
+    assert!(is_still_found(&(rings + &method(""))));
+}
