@@ -14,6 +14,10 @@ use throwsite_scan::{Report, Request, scan, with_deep_stacks};
 use throwsite_sites::Helper;
 use throwsite_source::Source;
 
+/// The binary's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// In seconds.
 struct Cost {
     cpu: f64,

@@ -15,6 +15,10 @@ use commands::{
 };
 use store::Store;
 
+/// A scan makes millions of small allocations on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Paste an error, get the line that raised it.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]

@@ -61,9 +61,15 @@ pub(crate) fn is_message_field(name: &str) -> bool {
 /// Whether code has any of the words that sites are written with. It errs towards yes.
 pub(crate) fn mentions_trouble(code: &str) -> bool {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "throw|raise|err|exception|fail|fatal|panic|abort|die|bug|warn|log|print|assert|check|\
-                     require|verify|ensure|valid|reject|usage|msg|message|unreachable|todo|eof";
-        Regex::new(&format!("(?i-u){words}")).expect("the pattern is fixed")
+        let words = "throw raise err exception fail fatal panic abort die bug warn log print assert check \
+                     require verify ensure invalid validat reject usage msg message unreachable todo eof";
+        // Only at the start of a word, so that `Override` and `catalog` are no trouble.
+        let spellings = |word: &str| {
+            let (first, rest) = word.split_at(1);
+            format!(r"(?:\b|_){word}|{}{rest}|{}", first.to_uppercase(), word.to_uppercase())
+        };
+        let words: Vec<_> = words.split(' ').map(spellings).collect();
+        Regex::new(&format!("(?-u){}", words.join("|"))).expect("the pattern is fixed")
     });
     WORDS.is_match(code)
 }

@@ -63,6 +63,7 @@ impl<'a> Walker<'a> {
             || call.operands().any(is_sentence)
             || (traits.may_raise && args.any(is_key))
             || names::mentions_trouble(name)
+            || conventions::raises(name)
             || conventions::logs(name)
             || self.rules().standard_parent(name).is_some()
     }
@@ -159,7 +160,11 @@ impl<'a> Walker<'a> {
             return Some(self.construct_error(call, class));
         }
         // A capitalised name from outside may be a function, unless it is a member of a module.
-let makes_object = call.call.is_new || class.is_some_and(|class| class.class.is_some() || (call.receiver.is_some() && self.rules().family == Language::Python));
+        let makes_object = call.call.is_new
+            || class.is_some_and(|class| {
+                class.class.is_some()
+                    || (call.receiver.is_some() && self.rules().family == Language::Python)
+            });
         let mut result = None;
         if let Some(Callee::Function(file, function)) = &callee
             && (is_given || function.is_macro)

@@ -274,8 +274,8 @@ impl<'a> Walker<'a> {
         {
             return None;
         }
-                let joins = raise.test.is_some() && self.rules().joins_arguments;
-let at = if joins { raise.message_at } else { at };
+        let joins = raise.test.is_some() && self.rules().joins_arguments;
+        let at = if joins { raise.message_at } else { at };
         // C has no errors to return, only codes, so a text that is reported is printed.
         let is_printed =
             raise.action == Action::Builds && self.rules().family == throwsite_model::Language::C;

@@ -323,9 +323,7 @@ fn grown<'a>(before: &Value<'a>, more: Value<'a>) -> Option<Value<'a>> {
             before.place,
             Data::List(items.iter().cloned().chain([more]).collect()),
         )),
-        Data::Null => {
-            Some(before.appended(more))
-        }
+        Data::Null => Some(before.appended(more)),
         _ if before.is_text() => Some(before.appended(more)),
         Data::List(_) | Data::Either(_) => Some(Value::unknown(before.place)),
         _ => None,

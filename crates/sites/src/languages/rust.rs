@@ -236,7 +236,7 @@ fn class(cx: &mut Lowering<'_>, node: Node<'_>, attributes: &[Node<'_>]) -> Kind
             let write = method(None, "write!", [formatter, cx.lower(format)].map(Arg::from).into());
             let signature = Signature { name: Some("fmt".into()), ..Signature::default() };
             // The function counts as inside its class, and its text is that of the attribute.
-let span = node.span();
+            let span = node.span();
             members.push(Expr::new(
                 span,
                 cx.function_with(span, signature, |_| Some(Expr::new(format.span(), write))),

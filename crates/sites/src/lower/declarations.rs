@@ -74,7 +74,9 @@ impl Lowering<'_> {
         (self.in_function, self.owner) = (is_nested, outer_owner);
         // What is nested in a function is only looked at if that function is.
         let is_anonymous = is_nested && name.is_none();
-let whole = body.as_ref().filter(|body| body.span.start() < span.start()).map_or(span, |body| body.span.to(span));
+        let defaults = params.iter().filter_map(|param| param.default.as_ref());
+        let start = defaults.chain(&body).map(|code| code.span.start()).min().unwrap_or(span.end());
+        let whole = Span::new(start, span.end());
         let mentions_trouble = is_anonymous || names::mentions_trouble(whole.of(self.text));
         let has_quotes = is_anonymous || whole.of(self.text).contains(['"', '\'', '`']);
         let function = Function {
