@@ -39,9 +39,12 @@ enum Receiver<'a> {
 impl<'a> Subject<'a> {
     /// Whether the repo or the language has this name.
     pub(crate) fn knows(&self, name: &str) -> bool {
+        self.library.has(name) || self.is_standard(name)
+    }
+
+    fn is_standard(&self, name: &str) -> bool {
         let Standard { inherited, modules, common } = &*STANDARD;
-        self.library.has(name)
-            || [inherited, modules, common].iter().any(|group| group.contains(name))
+        [inherited, modules, common].iter().any(|group| group.contains(name))
             || throwsite_sites::is_standard_class(&self.record.file_path, name)
     }
 
@@ -51,6 +54,18 @@ impl<'a> Subject<'a> {
             prefix.contains('.') && self.library.has(prefix) && self.library.has(field)
         });
         is_composed || self.library.has(key)
+    }
+
+    /// Whether code has a name or a key that is the repo's and not the language's.
+    pub(crate) fn uses_library(&self, code: &str) -> bool {
+        tokens(code, self.language).into_iter().any(|token| match token {
+            Name(name) => name.len() > 1 && self.library.has(name) && !self.is_standard(name),
+            Token::Literal(text) => {
+                let key = text.trim_matches(['"', '\'']);
+                is_key(key) && self.knows_key(key)
+            }
+            _ => false,
+        })
     }
 
     pub(crate) fn unknown(&self, name: &str) -> String {

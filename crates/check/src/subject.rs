@@ -6,11 +6,12 @@ use throwsite_catalog::{Catalog, Result, StoredRecord};
 use throwsite_model::{Action, ErrorType, Explanation, Language, Record};
 
 use crate::tokens::{Token, tokens};
-use crate::wording::only_repeats;
+use crate::wording::{is_statement, only_repeats};
 use crate::{Checked, Draft, Finding, Library};
 
 const MAX_CHARS: usize = 4000;
 const MAX_ITEMS: usize = 10;
+const CATCHING: [&str; 5] = ["catch", "except", "rescue", "Catching", "Failure("];
 
 /// One record, with all that prose about it is held against.
 pub struct Subject<'a> {
@@ -55,7 +56,7 @@ impl<'a> Subject<'a> {
                 &draft.common_situations,
                 Subject::check_advice,
             ),
-            solutions: review.list("solutions", &draft.solutions),
+            solutions: review.list("solutions", &draft.solutions, Subject::check_step),
             example_fix: review.code("exampleFix", &draft.example_fix),
             validation_code: review.code("validationCode", &draft.validation_code),
             type_guard: review.code("typeGuard", &draft.type_guard),
@@ -64,7 +65,11 @@ impl<'a> Subject<'a> {
                 unfenced(&draft.try_catch_pattern),
                 Subject::check_handler,
             ),
-            prevention_tips: review.list("preventionTips", &draft.prevention_tips),
+            prevention_tips: review.list(
+                "preventionTips",
+                &draft.prevention_tips,
+                Subject::check_step,
+            ),
             handling_strategy: serde_json::from_value(draft.handling_strategy.trim().into()).ok(),
             ..Explanation::default()
         };
@@ -86,6 +91,14 @@ impl<'a> Subject<'a> {
         problems
     }
 
+    fn check_step(&self, text: &str) -> Vec<String> {
+        let mut problems = self.check_advice(text);
+        if is_statement(text) {
+            problems.push(format!("\"{text}\" does not say what to do; start with a verb"));
+        }
+        problems
+    }
+
     fn check_description(&self, text: &str) -> Vec<String> {
         [self.check_advice(text), self.check_conditions(text)].concat()
     }
@@ -100,12 +113,11 @@ impl<'a> Subject<'a> {
 
     fn check_code(&self, code: &str) -> Vec<String> {
         let mut problems = self.check_names(code);
-        let is_code = |token: &Token| !matches!(token, Token::Comment(_) | Token::LineEnd);
-        if !tokens(code, self.language).iter().any(is_code) {
-            problems.push("it has comments but no code".to_owned());
-        } else if !throwsite_sites::snippet_parses(&self.record.file_path, code) {
+        if !throwsite_sites::snippet_parses(&self.record.file_path, code) {
             let language = self.language.map_or("the file's language", Language::name);
             problems.push(format!("it does not parse as {language}"));
+        } else if !self.uses_library(code) {
+            problems.push("it uses nothing of the scanned code".to_owned());
         }
         problems
     }
@@ -118,6 +130,11 @@ impl<'a> Subject<'a> {
         let is_untyped = matches!(self.language, Some(Language::JavaScript | Language::TypeScript));
         if self.record.sites.iter().all(|site| site.action == Action::Logs) {
             problems.push("this message is only logged, so there is nothing to catch".to_owned());
+        } else if site.error_type == ErrorType::Exception
+            && site.action == Action::Throws
+            && !CATCHING.iter().any(|word| code.contains(word))
+        {
+            problems.push("it catches nothing".to_owned());
         } else if let Some(class) = &site.error_class
             && site.error_type == ErrorType::Exception
             && !(is_untyped || is_named(class) || site.class_ancestors.iter().any(is_named))
@@ -158,13 +175,13 @@ impl<'a> Review<'_, 'a> {
         self.part(part, unfenced(code), Subject::check_code)
     }
 
-    fn list(&mut self, part: &'static str, items: &[String]) -> Vec<String> {
+    fn list(&mut self, part: &'static str, items: &[String], check: Check<'a>) -> Vec<String> {
         if items.len() > MAX_ITEMS {
             self.findings.push(Finding { part, problem: format!("it has over {MAX_ITEMS} items") });
         }
         let mut passed = Vec::new();
         for item in items.iter().take(MAX_ITEMS) {
-            let item = self.part(part, item, Subject::check_advice);
+            let item = self.part(part, item, check);
             passed.extend(item.filter(|item| !passed.contains(item)));
         }
         passed

@@ -20,6 +20,14 @@ pub(crate) fn only_repeats(text: &str, known: &str) -> bool {
     stems(text).filter(|stem| !known.contains(stem)).collect::<FxHashSet<_>>().len() < ENOUGH
 }
 
+/// Whether a text opens with a subject, as "The pool is…" and "`load()` returns…" do.
+pub(crate) fn is_statement(text: &str) -> bool {
+    let mut words = text.split_whitespace().map(str::to_lowercase);
+    let mut next_is = |choices: &[&str]| words.next().is_some_and(|word| choices.contains(&&*word));
+    next_is(&["the", "this", "these", "it", "there"])
+        || next_is(&["is", "are", "was", "has", "returns", "throws", "raises", "means"])
+}
+
 fn stems(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
     words.map(|word| {

@@ -106,7 +106,7 @@ fn code_may_use_its_own_names_and_the_languages_but_invent_none() {
         &[
             ("void relight(GasKiln k) { k.cool(); }\nrelight(spare);", ""),
             ("Objects.requireNonNull(pot);\nlog.atWarn(\"cold\");", ""),
-            ("```java\nthrow new UncheckedIOException(cause);\n```", ""),
+            ("```java\nthrow new UncheckedIOException(pot.toString(), cause);\n```", ""),
             ("kiln.light(new Pot(\"TALL_VASE\"));", ""),
             ("System.getenv(\"KILN_FLAMES\");", "the key `KILN_FLAMES`"),
             ("resetKiln();", "`resetKiln` is not in"),
@@ -118,7 +118,8 @@ fn code_may_use_its_own_names_and_the_languages_but_invent_none() {
                 "the key `pottery.kiln.relight`",
             ),
             ("if (kiln.isVented() {", "does not parse as Java"),
-            ("// be careful", "no code"),
+            ("// be careful", "uses nothing"),
+            ("throw new IllegalStateException(\"Kiln is already lit\");", "uses nothing"),
         ],
     );
 }
@@ -168,6 +169,7 @@ fn advice_must_say_more_than_the_message() {
             ("Kiln is already lit", "only repeats"),
             ("Make sure that the kiln is not already lit.", "only repeats"),
             ("Handle the IllegalStateException properly.", "only repeats"),
+            ("`light()` returns a list of all burners.", "start with a verb"),
             ("Open the vent first.", ""),
         ],
     );
@@ -180,6 +182,7 @@ fn a_handler_must_catch_the_real_class() {
         &[
             ("try { kiln.light(pot); } catch (RuntimeException e) { kiln.cool(); }", ""),
             ("try { kiln.light(pot); } catch (IOException e) { kiln.cool(); }", "catches neither"),
+            ("RuntimeException e = null; kiln.cool();", "catches nothing"),
         ],
     );
 }
