@@ -64,7 +64,7 @@ impl<'a> Walker<'a> {
             || (traits.may_raise && args.any(is_key))
             || names::mentions_trouble(name)
             || conventions::raises(name)
-            || conventions::logs(name)
+            || super::logging::logs(name)
             || self.rules().standard_parent(name).is_some()
     }
 
@@ -190,7 +190,9 @@ impl<'a> Walker<'a> {
         row: Option<Raise>,
     ) -> Option<Value<'a>> {
         let level = self.level_named_by(call);
-        if level == Some(Severity::Info) && !self.options.all_logs && conventions::logs(call.name())
+        if level == Some(Severity::Info)
+            && !self.options.all_logs
+            && super::logging::logs(call.name())
         {
             return None;
         }

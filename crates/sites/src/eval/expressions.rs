@@ -1,9 +1,8 @@
 //! Evaluates expressions, assignments and declarations.
 
-use super::locals::THIS;
-use super::value::{Data, Deferred, Piece, Place, Scope, Text, Value, Written};
+use super::value::{Data, Deferred, Place, Scope, Text, Value, Written};
 use super::{Dialect, Frame, Walker};
-use crate::form::{Assign, AssignMode, Expr, Function, Kind, Operator};
+use crate::form::{Expr, Kind, Operator};
 
 impl<'a> Walker<'a> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Value<'a> {
@@ -111,56 +110,12 @@ impl<'a> Walker<'a> {
         Value::new(place, data)
     }
 
-    pub(super) fn in_frame<T>(&mut self, frame: Frame<'a>, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.frame, frame);
-        let result = walk(self);
-        self.frame = outer;
-        result
-    }
-
-    /// A hole is named as the site writes it. Inside a helper, that is as the caller wrote it.
-    fn named(&self, value: Value<'a>, place: Place) -> Value<'a> {
-        if self.depth() == 0 { value.at(place) } else { value }
-    }
-
     fn map_entry(&mut self, key: &'a Expr, value: &'a Expr) -> (Value<'a>, Value<'a>) {
         let (key, value) = (self.eval(key), self.eval(value));
         if let Some(name) = key.as_name().filter(|_| self.depth() == 0) {
             self.describe_by_table(name, &value);
         }
         (key, value)
-    }
-
-    fn read(&mut self, place: Place, name: &'a str) -> Value<'a> {
-        if self.is_receiver(name) {
-            return self.this(place);
-        }
-        let field = || {
-            self.frame
-                .locals
-                .get(THIS)?
-                .as_object()?
-                .field(name)
-                .filter(|_| self.rules().implicit_this)
-        };
-        match self.frame.locals.get(name).or_else(field) {
-            Some(value) => self.named(value.clone(), place),
-            None => Value::deferred(place, Deferred::Name(self.frame.scope, name)),
-        }
-    }
-
-    fn is_receiver(&self, name: &str) -> bool {
-        self.frame.function.is_some_and(|function| function.receiver.as_deref() == Some(name))
-    }
-
-    pub(super) fn this(&self, place: Place) -> Value<'a> {
-        match (self.frame.locals.get(THIS), self.frame.scope.owner) {
-            (Some(this), _) => this.clone(),
-            (None, Some(owner)) => {
-                Value::deferred(place, Deferred::Typed(place.file, owner, Value::unknown(place)))
-            }
-            (None, None) => Value::unknown(place),
-        }
     }
 
     fn interpolation(&mut self, place: Place, parts: &'a [Expr]) -> Value<'a> {
@@ -226,158 +181,5 @@ impl<'a> Walker<'a> {
                 )
             }
         }
-    }
-
-    fn assign(&mut self, place: Place, Assign { target, mode, value }: &'a Assign) -> Value<'a> {
-        let mut value = self.eval(value);
-        match (mode, &target.kind) {
-            (AssignMode::Declare(declared), Kind::Name(name)) => {
-                // What is later appended in a loop or a branch goes by the variable's name.
-                let named = if value.is_text() {
-                    value.clone().at(self.place(target.span))
-                } else {
-                    value.clone()
-                };
-                self.frame.locals.set(name, self.typed(named, declared.as_deref()));
-                return value;
-            }
-            (AssignMode::Append, _) => {
-                let before = self.eval(target);
-                let (before, more) = (self.settle(&before), self.settle(&value));
-                value = if before.is_text() || more.is_text() {
-                    before.appended(more)
-                } else {
-                    Value::unknown(place)
-                };
-            }
-            _ => self.assign_to_error(place, target, &value),
-        }
-        self.store(target, value.clone());
-        value
-    }
-
-    pub(super) fn typed(&self, value: Value<'a>, declared: Option<&'a str>) -> Value<'a> {
-        match (&value.data, declared) {
-            (Data::Unknown | Data::Deferred(_), Some(name)) => {
-                Value::deferred(value.place, Deferred::Typed(self.frame.scope.file, name, value))
-            }
-            _ => value,
-        }
-    }
-
-    /// Writes to a variable, or to a field of an object that the walk has seen made.
-    pub(super) fn store(&mut self, target: &'a Expr, value: Value<'a>) {
-        match &target.kind {
-            Kind::Name(name) if self.is_receiver(name) => self.frame.locals.set(THIS, value),
-            Kind::Name(name) => {
-                let is_field = self.rules().implicit_this && self.frame.locals.get(name).is_none();
-                match self
-                    .frame
-                    .locals
-                    .get(THIS)
-                    .filter(|_| is_field)
-                    .and_then(|this| this.with_field(name, &value))
-                {
-                    Some(this) => self.frame.locals.set(THIS, this),
-                    None => self.frame.locals.set(name, value),
-                }
-            }
-            Kind::This => self.frame.locals.set(THIS, value),
-            Kind::Member(object, name) => {
-                if let Some(changed) =
-                    self.peek(object).and_then(|object| object.with_field(name, &value))
-                {
-                    self.store(object, changed);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Evaluates what is only a name or a path, and so has no effects to repeat.
-    pub(super) fn peek(&mut self, expr: &'a Expr) -> Option<Value<'a>> {
-        expr.is_inert().then(|| self.eval(expr))
-    }
-
-    /// Walks a function where it stands. One that only supplies a text counts as that text.
-    fn function(&mut self, place: Place, function: &'a Function) -> Value<'a> {
-        let is_supplier = function.name.is_none() && function.params.is_empty();
-        let may_hold_sites = function.mentions_trouble
-            || function.has_quotes
-            || function.is_macro
-            || !self.options.helpers.is_empty();
-        let result = ((self.depth() == 0 && may_hold_sites) || is_supplier)
-            .then(|| self.walk_function(function));
-        let supplied = result.filter(|result| is_supplier && result.is_text());
-        supplied.unwrap_or_else(|| Value::new(place, Data::Function(place.file, function)))
-    }
-
-    fn walk_function(&mut self, function: &'a Function) -> Value<'a> {
-        let outer = &mut self.frame;
-        let owner = function.owner.as_deref().or(outer.scope.owner);
-        let mut frame = Frame::new(Scope { owner, in_function: true, ..outer.scope });
-        frame.function =
-            Some(function).filter(|function| function.name.is_some()).or(outer.function);
-        frame.is_expanded = outer.is_expanded;
-        frame.guards = std::mem::take(&mut outer.guards);
-        frame.guards_from =
-            if function.name.is_some() { frame.guards.len() } else { outer.guards_from };
-        let is_closure = outer.scope.in_function;
-        if is_closure {
-            frame.locals = std::mem::take(&mut outer.locals);
-        }
-        let (result, changes, locals, guards) = self.in_frame(frame, |walker| {
-            let mark = walker.frame.locals.mark();
-            for param in &function.params {
-                let unknown = Value::unknown(walker.place(param.span));
-                let value = match param.default.as_ref().map(|default| walker.eval(default)) {
-                    Some(default) if default.word_count() > 1 => {
-                        Value::either(unknown.place, [unknown, default])
-                    }
-                    _ => walker.typed(unknown, param.type_name.as_deref()),
-                };
-                walker.frame.locals.set(&param.name, value);
-            }
-            let (result, _) = walker.run(function);
-            let frame = &mut walker.frame;
-            (
-                result,
-                frame.locals.undo(mark),
-                std::mem::take(&mut frame.locals),
-                std::mem::take(&mut frame.guards),
-            )
-        });
-        self.frame.guards = guards;
-        if is_closure {
-            self.frame.locals = locals;
-            let is_captured = |name: &str| {
-                self.frame.locals.get(name).is_some()
-                    && !function.params.iter().any(|p| &*p.name == name)
-            };
-            let captured = changes.into_iter().filter(|(name, _)| is_captured(name)).collect();
-            self.go_on_after_rounds(captured);
-        }
-        result
-    }
-}
-
-impl<'a> Value<'a> {
-    pub(super) fn with_field(&self, name: &'a str, value: &Value<'a>) -> Option<Value<'a>> {
-        let changed = |one: &Value<'a>| {
-            let mut object = one.as_object()?.clone();
-            object.set(name, value.clone());
-            Some(Value::object(one.place, object))
-        };
-        Some(Value::either(
-            self.place,
-            self.alternatives().iter().map(changed).collect::<Option<Vec<_>>>()?,
-        ))
-    }
-
-    /// The value followed by text that is not known.
-    pub(super) fn with_more(&self, place: Place) -> Value<'a> {
-        let mut more = Text::built();
-        more.push_piece(Piece::Hole(Value::unknown(place)));
-        self.appended(Value::text(place, more))
     }
 }

@@ -4,9 +4,8 @@
 use super::Walker;
 use super::guard::Guard;
 use super::locals::{Changes, THIS};
-use super::value::{Data, Deferred, Piece, Place, Value};
-use crate::form::{Case, Expr, Function, Kind, Loop, Switch, Try};
-use crate::names;
+use super::value::{Data, Piece, Place, Value};
+use crate::form::{Expr, Kind, Loop, Switch, Try};
 
 /// A followed call's loop over a known list of at most this many items is run item by item.
 const MAX_ROUNDS: usize = 16;
@@ -15,39 +14,6 @@ const MAX_ROUNDS: usize = 16;
 type Outcome<'a> = Option<(Value<'a>, Changes<'a>)>;
 
 impl<'a> Walker<'a> {
-    /// Runs a function's body in the current frame. Gives its result and its object afterwards.
-    pub(super) fn run(&mut self, function: &'a Function) -> (Value<'a>, Option<Value<'a>>) {
-        let place = self.place(function.span);
-        let Some(body) = &function.body else { return (Value::unknown(place), None) };
-        let last = self.eval(body);
-        if !self.frame.has_left {
-            let is_result = self.rules().implicit_return || !matches!(body.kind, Kind::Block(_));
-            self.leave_with(last.place, if is_result { last } else { Value::unknown(place) });
-        }
-        let (results, objects): (Vec<_>, Vec<_>) = self.frame.exits.drain(..).unzip();
-        let objects: Option<Vec<_>> = objects.into_iter().collect();
-        (
-            Value::either(place, results),
-            objects.map(|objects| Value::merged_objects(place, objects)),
-        )
-    }
-
-    pub(super) fn leave_with(&mut self, place: Place, result: Value<'a>) {
-        if self.depth() == 0 {
-            self.note_result(place, &result);
-        }
-        // What a formatter was given is the result of the function that wrote to it.
-        let formatter = self.frame.function.filter(|function| {
-            self.rules().writes_descriptions && function.name.as_deref() == Some("fmt")
-        });
-        let written = formatter
-            .and_then(|function| self.frame.locals.get(&function.params.first()?.name))
-            .filter(|text| text.is_text());
-        let result = written.cloned().unwrap_or(result);
-        self.frame.exits.push((result, self.frame.locals.get(THIS).cloned()));
-        self.frame.has_left = true;
-    }
-
     pub(super) fn block(&mut self, place: Place, body: &'a [Expr]) -> Value<'a> {
         let mut last = Value::unknown(place);
         for statement in body {
@@ -156,32 +122,6 @@ impl<'a> Walker<'a> {
         self.join(place, outcomes)
     }
 
-    /// The case that a known subject takes, if each pattern before it can be ruled out.
-    fn chosen_case(&mut self, subject: &Value<'a>, cases: &'a [Case]) -> Option<Option<&'a Case>> {
-        if self.depth() == 0 {
-            return None;
-        }
-        for case in cases {
-            for pattern in &case.patterns {
-                let place = self.place(pattern.span);
-                let pattern = match &pattern.kind {
-                    Kind::Call(call) => {
-                        Value::deferred(place, Deferred::Member(Value::unknown(place), &call.name))
-                    }
-                    // A table of thousands of cases must not use up the call's steps.
-                    _ => {
-                        self.steps_left += 2;
-                        self.peek(pattern)?
-                    }
-                };
-                if self.equal(subject, &pattern)? {
-                    return Some(Some(case));
-                }
-            }
-        }
-        Some(cases.iter().find(|case| case.patterns.is_empty()))
-    }
-
     /// `Full { shelf, .. }` and `Full(shelf)` name the fields of their subject.
     fn bind_patterns(&mut self, subject: &Value<'a>, patterns: &'a [Expr]) {
         let subject = if self.depth() > 0 { self.force(subject) } else { subject.clone() };
@@ -281,81 +221,5 @@ impl<'a> Walker<'a> {
         self.eval(finally);
         self.frame.has_left |= has_left;
         value
-    }
-
-    /// Whether a value is true, where a followed call's arguments tell.
-    pub(super) fn truth(&self, value: &Value<'a>) -> Option<bool> {
-        match &value.data {
-            _ if self.depth() == 0 => None,
-            Data::Bool(truth) => Some(*truth),
-            Data::Null => Some(false),
-            Data::Text(text) if text.literals().any(|literal| !literal.is_empty()) => Some(true),
-            Data::Object(_) | Data::Class(_) | Data::Function(..) => Some(true),
-            Data::List(items) if !items.is_empty() => Some(true),
-            Data::Either(all) => {
-                all.iter().all(|one| self.truth(one) == Some(true)).then_some(true)
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn equal(&mut self, a: &Value<'a>, b: &Value<'a>) -> Option<bool> {
-        let names = (self.identity(a), self.identity(b));
-        if names.0.is_some() && names.0 == names.1 {
-            return Some(true);
-        }
-        let (a, b) = (self.settle(a), self.settle(b));
-        match (&a.data, &b.data) {
-            (Data::Null, Data::Null) => Some(true),
-            (Data::Null, _) => self.truth(&b).map(|_| false).or(names.1.map(|_| false)),
-            (_, Data::Null) => self.truth(&a).map(|_| false).or(names.0.map(|_| false)),
-            (Data::Bool(a), Data::Bool(b)) => Some(a == b),
-            (Data::Number(a), Data::Number(b)) => {
-                Some(a.parse::<i64>().ok()? == b.parse::<i64>().ok()?)
-            }
-            (Data::Text(a), Data::Text(b)) => Some(a.constant()? == b.constant()?),
-            _ => names.0.and(names.1).map(|_| false),
-        }
-    }
-
-    /// The name of the enum constant or variant that a value is.
-    fn identity(&mut self, value: &Value<'a>) -> Option<&'a str> {
-        match &value.data {
-            Data::Object(object) => object.class.map(|class| class.name),
-            Data::Class(class) => Some(class.name),
-            Data::Deferred(deferred) => match &**deferred {
-                Deferred::Call(call) => Some(call.name()).filter(|name| {
-                    names::is_capitalized(name)
-                        && call.receiver.as_ref().is_some_and(|r| r.constant_name().is_some())
-                        && self.rules().implicit_return
-                }),
-                Deferred::Name(..) | Deferred::Member(..)
-                    if value
-                        .name()
-                        .is_some_and(|name| value.is_given || names::is_capitalized(name)) =>
-                {
-                    value.name()
-                }
-                Deferred::Typed(_, _, value) => self.identity(value),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-}
-
-impl<'a> Value<'a> {
-    /// One object for what several paths made of it, with each field holding any of their values.
-    fn merged_objects(place: Place, values: Vec<Value<'a>>) -> Value<'a> {
-        let objects: Option<Vec<_>> = values.iter().map(Value::as_object).collect();
-        let Some([first, rest @ ..]) = objects.as_deref() else {
-            return Value::either(place, values);
-        };
-        let mut merged = (*first).clone();
-        for (name, value) in rest.iter().flat_map(|object| &object.fields) {
-            let values = merged.field(name).into_iter().chain([value]).cloned().collect::<Vec<_>>();
-            merged.set(name, Value::either(value.place, values));
-        }
-        Value::object(place, merged)
     }
 }

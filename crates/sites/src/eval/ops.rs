@@ -134,7 +134,7 @@ impl<'a> Walker<'a> {
         if !says_so
             || call.call.is_new
             || super::conventions::raises(name)
-            || super::conventions::logs(name)
+            || super::logging::logs(name)
             || names::starts_with_word(name, &["set", "check"])
         {
             return None;

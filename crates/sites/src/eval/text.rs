@@ -160,6 +160,11 @@ impl<'a> Value<'a> {
         Value::text(self.place, text)
     }
 
+    /// The value followed by text that is not known.
+    pub(super) fn with_more(&self, place: Place) -> Value<'a> {
+        self.appended(Value::unknown(place))
+    }
+
     /// What a variable holds after branches that each left one of these in it. Texts that only
     /// grew stay one text, so that a builder's forms don't multiply with each `if`.
     pub(super) fn merged(

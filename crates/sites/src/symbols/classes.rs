@@ -1,0 +1,149 @@
+//! Classes: their ancestors, descendants and members.
+
+use super::{FileId, Item, Source, Symbol, Symbols, Type};
+use crate::names;
+
+/// Ancestry is followed this far, which also ends a ring of classes that extend each other.
+const MAX_ANCESTORS: usize = 32;
+
+impl<'a> Symbols<'a> {
+    pub(crate) fn type_named(&self, file: FileId, name: &'a str) -> Type<'a> {
+        let found = self.global(file, name).into_iter().find_map(Symbol::as_type);
+        let unknown = Type { name, file, class: None };
+        // An error class often arrives through a module or a variable: `errors.Base`.
+        let anywhere = || {
+            let is_foreign =
+                self.import(file, name).is_some_and(|import| !import.module.starts_with('.'));
+            let is_distinctive = names::is_error_class(name) && names::words(name).count() > 1;
+            let allowed = is_distinctive && !is_foreign && !self.is_standard(unknown);
+            allowed.then(|| self.nearest_class(file, name)).flatten()
+        };
+        found.or_else(anywhere).unwrap_or(unknown)
+    }
+
+    pub(super) fn nearest_class(&self, file: FileId, name: &'a str) -> Option<Type<'a>> {
+        let declares_it = |other: &Source<'_>| {
+            self.in_file(other.id, "", name).iter().any(|symbol| symbol.as_type().is_some())
+        };
+        self.nearest(file, "", name, declares_it).into_iter().find_map(Symbol::as_type)
+    }
+
+    /// A type and its ancestors, nearest first, as far as the code base declares them.
+    pub(crate) fn lineage(&self, start: Type<'a>) -> Vec<Type<'a>> {
+        let source = &self.sources[start.file];
+        match start.class.and_then(|class| source.unit.classes.element_offset(class)) {
+            Some(at) => source.lineages[at].get_or_init(|| self.trace_lineage(start)).clone(),
+            None => vec![start],
+        }
+    }
+
+    pub(super) fn trace_lineage(&self, start: Type<'a>) -> Vec<Type<'a>> {
+        let mut lineage = vec![start];
+        let mut next = 0;
+        while let Some(&Type { name, file, class }) =
+            lineage.get(next).filter(|_| next < MAX_ANCESTORS)
+        {
+            next += 1;
+            for parent in class.iter().flat_map(|class| &class.parents) {
+                let mut found = self.type_named(file, parent);
+                if found.name == name && found.file == file {
+                    // It extends its namesake from elsewhere.
+                    found.class = None;
+                } else if found.class.is_none()
+                    && self.import(file, parent).is_none()
+                    && !self.is_standard(found)
+                {
+                    // The parent was written with its module: `errors.Base`.
+                    found = self.nearest_class(file, parent).unwrap_or(found);
+                }
+                if !lineage.iter().any(|seen| {
+                    seen.name == found.name && seen.class.is_some() == found.class.is_some()
+                }) {
+                    lineage.push(found);
+                }
+            }
+        }
+        lineage
+    }
+
+    pub(crate) fn is_standard(&self, of: Type<'a>) -> bool {
+        let rules = self.sources[of.file].rules;
+        of.class.is_none() && rules.is_some_and(|rules| rules.standard_parent(of.name).is_some())
+    }
+
+    /// A type's own members of this name, without those that it inherits.
+    pub(crate) fn own_members(&self, of: Type<'a>, name: &'a str) -> Vec<Symbol<'a>> {
+        match self.in_file(of.file, of.name, name) {
+            [] => self.nearest(of.file, of.name, name, |_| true),
+            found => {
+                // Two classes in one file can share a name.
+                let is_inside = |symbol: &&Symbol<'a>| match (symbol.item, of.class) {
+                    (Item::Function(function), Some(class)) => class.span.contains(function.span),
+                    _ => false,
+                };
+                let inside: Vec<_> = found.iter().filter(is_inside).copied().collect();
+                if inside.is_empty() { found.to_vec() } else { inside }
+            }
+        }
+    }
+
+    /// A type's members of this name, nearest first.
+    pub(crate) fn members(&self, of: Type<'a>, name: &'a str) -> Vec<Symbol<'a>> {
+        self.lineage(of).into_iter().flat_map(|class| self.own_members(class, name)).collect()
+    }
+
+    /// The classes that name this one as a parent.
+    pub(crate) fn subclasses(&self, of: Type<'a>) -> impl Iterator<Item = Type<'a>> {
+        let named = self
+            .subclasses
+            .get(of.name)
+            .into_iter()
+            .flatten()
+            .filter_map(|symbol| symbol.as_type());
+        named.filter(move |child| {
+            self.lineage(*child).iter().skip(1).any(|t| t.name == of.name && t.file == of.file)
+        })
+    }
+
+    /// The methods of this name, if only one class in the code base has any.
+    pub(crate) fn only_methods(&self, file: FileId, name: &str) -> &[Symbol<'a>] {
+        let all = self.methods.get(name).map_or(&[][..], Vec::as_slice);
+        match (all.first(), all.last()) {
+            (Some(first), Some(last))
+                if first.file == last.file && self.is_kin(file, first.file) =>
+            {
+                all
+            }
+            _ => &[],
+        }
+    }
+
+    pub(super) fn mark_error_classes(&mut self) {
+        let is_standard = |name: &'a str| {
+            self.subclasses[name]
+                .iter()
+                .take(1)
+                .any(|child| self.is_standard(Type { name, file: child.file, class: None }))
+        };
+        let is_error = |name: &&'a str| {
+            names::is_error_class(name) || self.traits(name).is_error_class || is_standard(name)
+        };
+        let mut pending: Vec<_> = self.subclasses.keys().copied().filter(is_error).collect();
+        while let Some(parent) = pending.pop() {
+            for child in self
+                .subclasses
+                .get(parent)
+                .into_iter()
+                .flatten()
+                .filter_map(|child| child.as_type())
+            {
+                if !std::mem::replace(
+                    &mut self.traits.entry(child.name).or_default().is_error_class,
+                    true,
+                ) {
+                    pending.push(child.name);
+                }
+            }
+        }
+    }
+}

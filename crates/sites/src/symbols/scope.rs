@@ -1,0 +1,142 @@
+//! What a name means in a file: its own declaration, an import, or what the language lets it see.
+
+use super::{DEFAULT_EXPORT, FileId, Source, Symbol, Symbols, module_of};
+use crate::form::Import;
+use crate::languages::{Reach, Rules};
+use crate::names;
+
+impl<'a> Symbols<'a> {
+    pub(crate) fn import(&self, file: FileId, name: &str) -> Option<&'a Import> {
+        let source = &self.sources[file];
+        let by_name = || source.unit.imports.iter().map(|import| (&*import.name, import)).collect();
+        source.imports.get_or_init(by_name).get(name).copied()
+    }
+
+    /// What a name means in a file, outside any class.
+    pub(crate) fn global(&self, file: FileId, name: &'a str) -> Vec<Symbol<'a>> {
+        let own = self.in_file(file, "", name);
+        if !own.is_empty() {
+            return own.to_vec();
+        }
+        if let Some(import) = self.import(file, name) {
+            let found = self.in_module(
+                file,
+                &import.module,
+                import.member.as_deref().unwrap_or(DEFAULT_EXPORT),
+            );
+            return if found.is_empty() && import.member.is_none() {
+                self.in_module(file, &import.module, name)
+            } else {
+                found
+            };
+        }
+        let source = &self.sources[file];
+        let reach = source.rules.map_or(Reach::File, |rules| rules.reach);
+        let found = match reach {
+            Reach::File => Vec::new(),
+            Reach::Folder => self.nearest(file, "", name, |other| other.folder == source.folder),
+            Reach::Repo => self.nearest(file, "", name, |_| true),
+        };
+        if !found.is_empty() {
+            return found;
+        }
+        let stars = source.unit.imports.iter().filter(|import| &*import.name == "*");
+        let starred = stars
+            .map(|star| self.in_module(file, &star.module, name))
+            .find(|found| !found.is_empty());
+        // A package can be split over source roots, and a nested class is inherited without import.
+        let is_foreign = |rules: &Rules| rules.standard_parent(name).is_some();
+        let may_be_elsewhere = reach == Reach::Folder
+            && names::is_capitalized(name)
+            && !source.rules.is_some_and(is_foreign);
+        starred.unwrap_or_else(|| self.nearest(file, "", name, |_| may_be_elsewhere))
+    }
+
+    /// A member of something imported: a module, or a module that another has as a member.
+    pub(crate) fn in_imported(
+        &self,
+        file: FileId,
+        import: &'a Import,
+        name: &'a str,
+    ) -> Vec<Symbol<'a>> {
+        let inner = import
+            .member
+            .as_ref()
+            .map(|member| self.in_module(file, &format!("{}/{member}", import.module), name));
+        inner
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| self.in_module(file, &import.module, name))
+    }
+
+    /// What a module calls `name`. The module's path may end in a class, as a static import's does.
+    pub(super) fn in_module(&self, file: FileId, module: &str, name: &'a str) -> Vec<Symbol<'a>> {
+        let last = module.rsplit('/').next().unwrap_or(module);
+        if module.starts_with('.') {
+            let path = join(self.sources[file].folder, module);
+            let exact =
+                self.modules.get(path.as_str()).or_else(|| self.modules.get(module_of(&path)));
+            return match exact.map(|&other| (other, self.in_file(other, "", name))) {
+                Some((_, found)) if !found.is_empty() => found.to_vec(),
+                _ if name == DEFAULT_EXPORT => Vec::new(),
+                // The module passes on what another declares.
+                other => self.nearest(other.map_or(file, |(other, _)| other), "", name, |_| true),
+            };
+        }
+        // The scanned root may lie anywhere in the module's path, but its end must be there.
+        let depth =
+            if self.sources[file].rules.is_some_and(|rules| rules.implicit_this) { 3 } else { 1 };
+        let is_in_module = |other: &Source<'_>| {
+            let segments = other.path.split(['/', '.']);
+            module
+                .rsplit('/')
+                .take(depth)
+                .all(|wanted| segments.clone().any(|s| s.eq_ignore_ascii_case(wanted)))
+        };
+        let found = self.nearest(file, "", name, is_in_module);
+        if !found.is_empty() {
+            return found;
+        }
+        let Some(&last) = self.class_names.get(last) else { return found };
+        let class =
+            self.nearest(file, "", last, is_in_module).into_iter().find_map(Symbol::as_type);
+        class.map(|class| self.own_members(class, name)).unwrap_or_default()
+    }
+
+    /// The declarations in the one file, of those allowed, whose path is most like this file's.
+    pub(crate) fn nearest(
+        &self,
+        file: FileId,
+        owner: &'a str,
+        name: &'a str,
+        allows: impl Fn(&Source<'_>) -> bool,
+    ) -> Vec<Symbol<'a>> {
+        let Some(all) = self.by_owner.get(&(owner, name)) else { return Vec::new() };
+        let here = self.sources[file].path.bytes();
+        let likeness = |other: &&Source<'_>| {
+            let shared = here.clone().zip(other.path.bytes()).take_while(|(a, b)| a == b).count();
+            (shared, std::cmp::Reverse(other.path.len()))
+        };
+        let sources = all.iter().map(|symbol| &self.sources[symbol.file]);
+        let best = sources
+            .filter(|other| self.is_kin(file, other.id) && allows(other))
+            .max_by_key(likeness);
+        best.map(|best| self.in_file(best.id, owner, name).to_vec()).unwrap_or_default()
+    }
+
+    pub(super) fn is_kin(&self, a: FileId, b: FileId) -> bool {
+        let family = |file: FileId| self.sources[file].rules.map(|rules| rules.family);
+        family(a) == family(b)
+    }
+}
+
+fn join(folder: &str, relative: &str) -> String {
+    let mut segments = Vec::new();
+    for segment in folder.split('/').chain(relative.split('/')) {
+        match segment {
+            "" | "." => {}
+            ".." => drop(segments.pop()),
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
