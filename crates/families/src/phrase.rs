@@ -53,8 +53,7 @@ fn push(words: &mut Vec<String>, token: &str) {
     let token = token.to_lowercase();
     let last = words.last().map_or(BREAK, String::as_str);
     let word = match (last, token.as_str()) {
-        ("can" | "could", "not")
-        | ("unable" | "failed" | "fail" | "fails" | "impossible", "to") => {
+        ("can" | "could", "not") | ("unable" | "failed" | "fail" | "fails", "to") => {
             words.pop();
             "cannot"
         }
@@ -160,9 +159,8 @@ mod tests {
         for family in crate::all() {
             let crate::Signals { decisive, wording, fallback, hints, unless, .. } = family.signals;
             for phrase in [decisive, wording, fallback, hints, unless].concat() {
-                let steps =
-                    phrase.split(' ').filter(|step| !["..", "^", "$", BREAK].contains(step));
-                for choice in steps.flat_map(|step| step.split('|')).filter(|c| !c.ends_with('*')) {
+                let is_word = |choice: &&str| !["..", "^", "$", BREAK].contains(choice) && !choice.ends_with('*');
+for choice in phrase.split([' ', '|']).filter(is_word) {
                     assert_eq!(read(choice), choice, "{}: {phrase}", family.slug);
                 }
                 let mut starts = phrase.split([' ', '|']).filter_map(|c| c.strip_suffix('*'));

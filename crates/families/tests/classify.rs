@@ -102,6 +102,8 @@ fn a_word_in_another_sense_selects_nothing() {
         "A name cannot start with a digit",
         "Could not duplicate the handle",
         "A lid is not required",
+        "The handle is not connected",
+        "The shelf is not empty",
         "The pot cracked",
     ];
     for message in messages {
