@@ -159,8 +159,10 @@ mod tests {
         for family in crate::all() {
             let crate::Signals { decisive, wording, fallback, hints, unless, .. } = family.signals;
             for phrase in [decisive, wording, fallback, hints, unless].concat() {
-                let is_word = |choice: &&str| !["..", "^", "$", BREAK].contains(choice) && !choice.ends_with('*');
-for choice in phrase.split([' ', '|']).filter(is_word) {
+                let is_word = |choice: &&str| {
+                    !["..", "^", "$", BREAK].contains(choice) && !choice.ends_with('*')
+                };
+                for choice in phrase.split([' ', '|']).filter(is_word) {
                     assert_eq!(read(choice), choice, "{}: {phrase}", family.slug);
                 }
                 let mut starts = phrase.split([' ', '|']).filter_map(|c| c.strip_suffix('*'));
