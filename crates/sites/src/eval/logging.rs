@@ -28,7 +28,7 @@ pub(super) fn is_log_word(word: &str) -> bool {
 pub(super) fn level_of(word: &str) -> Option<Severity> {
     const LEVELS: [(Severity, &[&str]); 4] = [
         (Severity::Critical, &["fatal", "critical", "crit", "emerg", "emergency", "panic", "wtf"]),
-        (Severity::Error, &["error", "err", "severe", "exception"]),
+        (Severity::Error, &["error", "err", "severe", "exception", "alert"]),
         (Severity::Warning, &["warn", "warning"]),
         (
             Severity::Info,
@@ -128,7 +128,8 @@ impl<'a> Walker<'a> {
             });
         }
         let is_leveled = names::words(name).all(|word| {
-            level_of(word).is_some() || names::is_any(word, &["log", "context", "format", "once"])
+            level_of(word).is_some()
+                || names::is_any(word, &["log", "context", "format", "once", "make"])
         });
         let is_plain = names::is_any(name, &["log", "msg", "msgf", "print", "printf", "println"]);
         if call.args.is_empty() || call.call.is_new || name.is_empty() || !(is_leveled || is_plain)

@@ -84,6 +84,16 @@ impl<'a> Walker<'a> {
                 let more = self.format(&more, Some(dialect), call.args_from(1));
                 self.append(call, more, "")?
             }
+            Op::Shorten | Op::Insert => {
+                let before = call.receiver.as_ref().filter(|before| before.is_text())?;
+                let after = match (op, call.arg(0).map(|at| &at.data)) {
+                    (Op::Shorten, _) => before.map_text(|text| vec![text.shortened(before.place)]),
+                    (_, Some(Data::Number("0"))) => call.arg(1)?.appended(before.clone()),
+                    _ => Value::unknown(place),
+                };
+                self.store(root_variable(call.call.receiver.as_ref()?)?, after.clone());
+                after
+            }
             Op::VariableArguments => {
                 let rest = self
                     .frame

@@ -60,6 +60,9 @@ pub(crate) enum Op {
     /// Adds to its receiver, with this text after it.
     Append(&'static str),
     AppendFormat(Dialect),
+    /// Takes something off its receiver's end, mostly the last separator.
+    Shorten,
+    Insert,
     /// Binds its first argument to the function's variable arguments.
     VariableArguments,
     Constant(&'static str),
@@ -222,6 +225,8 @@ pub(crate) const SHARED_ROWS: &[Row] = &[
     Row::op("filter map compact", Op::Items),
     Row::op("get Get fetch getOrDefault", Op::Get),
     Row::op("append Append add Add push concat", Op::Append("")),
+    Row::op("setLength deleteCharAt delete pop_back truncate Truncate chop!", Op::Shorten),
+    Row::op("insert Insert", Op::Insert),
     Row::op("asList listOf arrayOf", Op::List),
     Row::op("of", Op::Map).on("Map ImmutableMap"),
 ];

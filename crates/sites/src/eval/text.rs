@@ -107,6 +107,17 @@ impl<'a> Text<'a> {
         forms
     }
 
+    /// The text with a hole in place of the separator, or the unknown piece, that it ends in.
+    pub(super) fn shortened(&self, place: Place) -> Text<'a> {
+        let mut text = self.clone();
+        if let Some(Piece::Literal(last, given)) = text.pieces.pop() {
+            let kept = last.trim_end_matches(|c: char| !c.is_alphanumeric());
+            text.push_piece(Piece::Literal(kept.to_owned().into(), given));
+        }
+        text.push(Value::unknown(place));
+        text
+    }
+
     /// Rewrites the literal text as a whole, as dedenting does. The holes must stay in order.
     pub(super) fn rewritten(&self, rewrite: impl Fn(&str) -> String) -> Text<'a> {
         let marked: String =

@@ -51,6 +51,12 @@ class Shelf {
     throw new IOException(text.toString());
     // ^ IOException: cannot unload {id}: {text} | cannot unload {id} while hot: {text}
   }
+  void list() {
+    StringBuilder text = new StringBuilder("pots ").append(a).append(" are wet, ");
+    text.setLength(text.length() - 2);
+    LOG.error(text.insert(0, "kiln: ").toString());
+    // ^ kiln: pots {a} are wet{text}
+  }
   void fire() {
     String stage = "warming";
     while (running()) {
