@@ -60,7 +60,7 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     let summary = throwsite_triage::run(&store.path, &options, |progress| {
         failure = match progress {
             Progress::Events { lines, summary } => {
-                print_lines(out, lines).and_then(|()| live.renew(summary, out))
+                print_lines(lines).and_then(|()| live.renew(summary, out))
             }
             Progress::Waiting(summary) => live.renew(summary, out),
             Progress::Unreadable(input, error) => {
@@ -106,7 +106,9 @@ fn options(args: &Args) -> Result<Options> {
     Ok(Options { inputs, follow: args.follow, event_lines: args.jsonl, threads, stop })
 }
 
-fn print_lines(out: &mut dyn Write, lines: &[u8]) -> Result<()> {
+/// JSON holds no colours, so it is spared the stream that searches all output for them.
+fn print_lines(lines: &[u8]) -> Result<()> {
+    let out = &mut io::stdout().lock();
     if !lines.is_empty() {
         view::write_json(out, str::from_utf8(lines)?.trim_end())?;
     }

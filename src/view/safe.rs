@@ -15,6 +15,9 @@ pub(crate) fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Resu
 
 /// JSON must escape only C0. The others can only stand in strings, where an escape means the same.
 pub(crate) fn write_json(out: &mut dyn Write, json: &str) -> io::Result<()> {
+    if json.is_ascii() && !json.contains('\x7f') {
+        return writeln!(out, "{json}");
+    }
     let mut written = 0;
     for (at, c) in json.char_indices().filter(|&(_, c)| c > '~' && is_unsafe(c)) {
         write!(out, "{}\\u{:04x}", &json[written..at], u32::from(c))?;

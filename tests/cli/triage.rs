@@ -254,6 +254,38 @@ fn lines_that_differ_only_in_digits_are_counted_as_their_own_lookups_say() {
 }
 
 #[test]
+fn jsonl_gives_a_line_the_same_matches_however_many_like_it_came_before() {
+    let sandbox = Sandbox::with_kiln();
+    for (file, message) in [
+        ("any", "the flue answered with status {pots}"),
+        ("twin", "the flue answered with status {arg1}"),
+        ("one", "the flue answered with status 417"),
+        ("wrap", "cone {pots} was not read: {pots}"),
+        ("format", "the damper lost its setting {arg1}"),
+    ] {
+        sandbox.write(&format!("kiln/{file}.py"), crate::sandbox::raising(message));
+    }
+    sandbox.ok("scan kiln");
+    let lines = |n: usize| {
+        let (status, cone, arg) = (410 + n % 9, n % 7, n % 4);
+        format!(
+            "ERROR the flue answered with status {status}\n\
+             WARN cone {cone} was not read: the flue answered with status \"{status}\"\n\
+             ERROR the damper lost its setting {{arg{arg}}}\n"
+        )
+    };
+    // Nothing is remembered during the first copy.
+    sandbox.write("a.log", (0..252).map(lines).collect::<String>().repeat(3));
+    let printed = sandbox.ok("triage --jsonl --threads 1 a.log");
+    let events = printed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let events: Vec<_> = events.map(|event| json!([event["group"], event["matches"]])).collect();
+    assert_eq!((events.len(), &events[1][1][1]["values"][0]["value"]), (2268, &json!("\"410\"")));
+    for (at, event) in events.iter().enumerate() {
+        assert_eq!(event, &events[at % 756], "event {at}");
+    }
+}
+
+#[test]
 fn a_guess_does_not_hide_an_error_that_is_not_in_the_catalog() {
     let sandbox = with_log(
         "ERROR firing bisque\nERROR firing every worker of the old pool, since none has answered\n",

@@ -8,7 +8,7 @@ use throwsite_paste::PastedError;
 
 use crate::evidence::looks_like_code;
 use crate::fold::Folded;
-use crate::{Index, Key, keys};
+use crate::{Filter, Index, Key, keys};
 
 /// Digits, each at its offset in a line, that would together spell something in the catalog.
 pub type Numeral = Vec<(usize, u8)>;
@@ -49,18 +49,27 @@ fn mask_id(run: &mut [u8]) {
 }
 
 /// The keys of an index, with those side by side that differ only in hexadecimal digits.
-pub struct SortedKeys(Vec<Key>);
+pub struct SortedKeys {
+    keys: Vec<Key>,
+    /// Spares the search for most pieces, which are like no key.
+    outlines: Filter,
+}
 
 impl SortedKeys {
     pub fn new(mut keys: Vec<Key>) -> SortedKeys {
-        keys.sort_unstable_by_key(|&key| outline(key));
-        SortedKeys(keys)
+        keys.sort_by_cached_key(|&key| outline(key));
+        let mut outlines = Filter::with_room(keys.len());
+        for &key in &keys {
+            outlines.insert(outline(key));
+        }
+        SortedKeys { keys, outlines }
     }
 
     fn like(&self, piece: Key) -> impl Iterator<Item = Key> {
         let wanted = outline(piece);
-        let from = self.0.partition_point(|&key| outline(key) < wanted);
-        self.0[from..].iter().copied().take_while(move |&key| outline(key) == wanted)
+        let keys = if self.outlines.may_hold(wanted) { &self.keys[..] } else { &[] };
+        let from = keys.partition_point(|&key| outline(key) < wanted);
+        keys[from..].iter().copied().take_while(move |&key| outline(key) == wanted)
     }
 }
 

@@ -8,15 +8,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use throwsite_catalog::Result;
-use throwsite_lookup::{Match, Numeral, Searcher};
+use throwsite_lookup::{Match, Near, Numeral, Searcher};
 use throwsite_model::{Part, Template};
 use throwsite_paste::PastedError;
 
+use crate::stencil::Stencil;
 use crate::worker::Verdict;
 
 /// It starts over when it holds about this many bytes.
 const BUDGET: usize = 24 << 20;
-const ENTRY_BYTES: usize = 2000;
+const MATCH_BYTES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
 /// Learning reads all keys of the catalog first, which a short log would not repay.
 const FIRST_LINE: usize = 1000;
@@ -30,6 +31,8 @@ pub(crate) struct Alike {
     bytes: usize,
     lines: usize,
     mask: Vec<u8>,
+    /// Whether every match is printed with its values, and not just the lead counted.
+    prints_matches: bool,
 }
 
 struct Variant {
@@ -50,6 +53,10 @@ fn spells(text: &str, numeral: &Numeral) -> bool {
 }
 
 impl Alike {
+    pub(crate) fn new(prints_matches: bool) -> Alike {
+        Alike { prints_matches, ..Alike::default() }
+    }
+
     pub(crate) fn recall(&mut self, text: &str) -> Recall {
         self.lines += 1;
         if text.len() > MAX_LINE_BYTES || self.lines < FIRST_LINE {
@@ -88,10 +95,14 @@ impl Alike {
         errors: &[PastedError],
         verdict: &Verdict,
     ) -> Result<()> {
-        let learned = variant(searcher, (text, &self.mask), errors, verdict)?;
+        let learned = match reusable(verdict, text, self.prints_matches) {
+            Some(verdict) => variant(searcher, (text, &self.mask), errors, verdict)?,
+            None => None,
+        };
         let numerals = learned.iter().flat_map(|variant| &variant.numerals);
         self.bytes += numerals.map(|(numeral, _)| 32 + size_of_val(&numeral[..])).sum::<usize>();
-        self.bytes += if learned.is_some() { ENTRY_BYTES } else { 0 };
+        self.bytes +=
+            if learned.is_some() { MATCH_BYTES * verdict.matches.len().max(1) } else { 0 };
         match (learned, self.known.get_mut(&self.mask[..])) {
             (Some(variant), Some(Some(variants))) => variants.push(variant),
             (_, Some(slot)) => *slot = None,
@@ -105,7 +116,7 @@ fn variant(
     searcher: &mut Searcher,
     (text, mask): (&str, &[u8]),
     errors: &[PastedError],
-    verdict: &Verdict,
+    verdict: Verdict,
 ) -> Result<Option<Variant>> {
     if !is_plain(text, errors) {
         return Ok(None);
@@ -122,11 +133,6 @@ fn variant(
         };
         numerals.extend(own.into_iter().chain([named]));
     }
-    let mut verdict = verdict.clone();
-    if let Some(lead) = verdict.lead() {
-        let Some(places) = places_of_values(lead, text) else { return Ok(None) };
-        verdict.value_places = Some(places);
-    }
     let judged = |numeral| {
         let is_spelled = spells(text, &numeral);
         (numeral, is_spelled)
@@ -135,6 +141,29 @@ fn variant(
         numerals: numerals.into_iter().map(judged).collect(),
         verdict: Arc::new(verdict),
     }))
+}
+
+/// The verdict with the places of its values, from which another line's can be read.
+fn reusable(verdict: &Verdict, text: &str, prints_matches: bool) -> Option<Verdict> {
+    // `{arg1}` is a format that was never filled in only where the expression is `arg1`.
+    let could_be_unfilled = |found: &Match| {
+        found.near == Some(Near::Unfilled)
+            || found.values.iter().any(|value| value.value.starts_with('%'))
+            || matches!(&found.values[..], [only] if only.value.ends_with('}') && only.value.len() <= only.expression.len() + 3)
+    };
+    if verdict.matches.iter().any(could_be_unfilled) {
+        return None;
+    }
+    let mut verdict = verdict.clone();
+    if let Some(lead) = verdict.lead() {
+        verdict.value_places = Some(places_of_values(lead, text)?);
+    }
+    if prints_matches {
+        let places = verdict.matches.iter().map(|found| places_of_values(found, text));
+        let places = places.collect::<Option<Vec<_>>>()?.concat();
+        verdict.stencil = Some(Stencil::new(&verdict.matches, places)?);
+    }
+    Some(verdict)
 }
 
 /// Whether the text is read the same way whatever its digits are. Those of an escape say which

@@ -12,6 +12,7 @@ mod lead;
 mod pipeline;
 mod report;
 mod shapes;
+mod stencil;
 mod summary;
 mod time;
 mod timeline;

@@ -13,6 +13,7 @@ use crate::alike::{Alike, Recall};
 use crate::batch::Batch;
 use crate::lead::lead;
 use crate::shapes;
+use crate::stencil::Stencil;
 use crate::time::Time;
 
 /// The memory of repeated traces starts over when it holds about this many bytes.
@@ -33,6 +34,8 @@ pub(crate) struct Verdict {
     lead: Option<usize>,
     /// Where the lead's values stand in the event, if the verdict serves events with other digits.
     pub(crate) value_places: Option<Vec<Range<usize>>>,
+    /// Likewise for the values of all matches, if they are printed.
+    pub(crate) stencil: Option<Stencil>,
     pub(crate) level: Option<Level>,
     /// What is left of the text without its values. Empty if the event has a group.
     pub(crate) shape: String,
@@ -62,7 +65,21 @@ struct EventLine<'a> {
     time: Option<Time>,
     /// The id of the record that the summary counts the event under.
     group: Option<&'a str>,
-    matches: &'a [Match],
+}
+
+impl EventLine<'_> {
+    /// Writes the line, with the matches as its last field.
+    fn write(&self, verdict: &Verdict, text: &str, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        serde_json::to_writer(&mut *out, self)?;
+        out.pop();
+        out.extend(b",\"matches\":");
+        match &verdict.stencil {
+            Some(stencil) => stencil.fill(text, out)?,
+            None => serde_json::to_writer(&mut *out, &verdict.matches)?,
+        }
+        out.extend(b"}\n");
+        Ok(())
+    }
 }
 
 pub(crate) struct Worker<'a> {
@@ -85,7 +102,7 @@ impl<'a> Worker<'a> {
             event_lines,
             repeats: FxHashMap::default(),
             repeats_bytes: 0,
-            alike: Alike::default(),
+            alike: Alike::new(event_lines),
             version: String::new(),
         }
     }
@@ -94,7 +111,7 @@ impl<'a> Worker<'a> {
         // A scan may add to the catalog while a log is followed.
         let version = self.searcher.refresh()?;
         if version != self.version {
-            self.alike = Alike::default();
+            self.alike = Alike::new(self.event_lines);
         }
         if version != self.version || self.repeats_bytes > REPEATS_BUDGET {
             self.repeats.clear();
@@ -108,10 +125,8 @@ impl<'a> Worker<'a> {
             if self.event_lines {
                 let group = verdict.lead().map(|lead| lead.id.as_str());
                 let file = &self.names[batch.input];
-                let line =
-                    EventLine { file, line: event.line, time, group, matches: &verdict.matches };
-                serde_json::to_writer(&mut lines, &line).expect("an event is plain data");
-                lines.push(b'\n');
+                let line = EventLine { file, line: event.line, time, group };
+                line.write(&verdict, text, &mut lines).expect("an event is plain data");
             }
             each.push((time, verdict));
         }
@@ -119,8 +134,7 @@ impl<'a> Worker<'a> {
     }
 
     fn judge(&mut self, text: &str) -> Result<Arc<Verdict>> {
-        // Lines of JSON show every match with its own values, which only a lookup gives.
-        let recall = if self.event_lines { Recall::Unknown } else { self.alike.recall(text) };
+        let recall = self.alike.recall(text);
         if let Recall::Known(verdict) = recall {
             return Ok(verdict);
         }
@@ -153,6 +167,14 @@ impl<'a> Worker<'a> {
         };
 
         let level = errors.iter().find_map(|error| error.level);
-        Ok(Arc::new(Verdict { matches, lead, value_places: None, level, shape, origin }))
+        Ok(Arc::new(Verdict {
+            matches,
+            lead,
+            value_places: None,
+            stencil: None,
+            level,
+            shape,
+            origin,
+        }))
     }
 }
