@@ -1,9 +1,9 @@
 //! The lookup: from a paste to its answer.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throwsite_catalog::{Catalog, Result};
 use throwsite_matching::{
-    Effort, Finding, Link, MatchType, Numeral, SortedKeys, numerals, resolve,
+    Doubt, Effort, Finding, Link, MatchType, Near, Numeral, SortedKeys, Value, numerals, resolve,
 };
 use throwsite_model::Site;
 use throwsite_paste::PastedError;
@@ -86,27 +86,45 @@ impl<'a> Searcher<'a> {
     }
 }
 
-/// Makes one link of those that lead to the same record, and drops guesses if anything matched.
-fn merge_repeats(mut links: Vec<Link<Entry>>) -> Vec<Link<Entry>> {
-    if links.len() < 2 {
-        return links;
-    }
+/// Drops what may fit by chance, if something else surely fits. Views lead with the deepest link,
+/// so a few common words from another library would otherwise stand before the answer.
+fn drop_guesses(links: &mut Vec<Link<Entry>>) {
     let is_guess = |link: &Link<Entry>| link.findings[0].kind == MatchType::Fuzzy;
     if !links.iter().all(is_guess) {
         links.retain(|link| !is_guess(link));
     }
+    let best = links.iter().map(|link| &link.findings[0]);
+    let sound = best.filter(|best| best.wording.is_some() && !best.is_slight);
+    let repos: FxHashSet<_> = sound.map(|best| best.entry.as_ref().repo.clone()).collect();
+    links.retain(|link| {
+        let best = &link.findings[0];
+        let is_likely =
+            repos.contains(&best.entry.as_ref().repo) && best.near != Some(Near::Reworded);
+        repos.is_empty() || !best.is_slight || is_likely
+    });
+}
+
+/// Makes one link of those that lead to the same record. A wrapper and the cause that it quotes
+/// are also one if they lead to twins that only one of them can tell apart.
+fn merge_repeats(mut links: Vec<Link<Entry>>) -> Vec<Link<Entry>> {
+    if links.len() < 2 {
+        return links;
+    }
+    drop_guesses(&mut links);
     let mut merged: Vec<Link<Entry>> = Vec::new();
     let mut places = FxHashMap::default();
     for mut link in links {
         let id = link.findings[0].entry.as_ref().record.id.clone();
-        let at = *places.entry(id).or_insert(merged.len());
+        let twin = merged.last().filter(|outer| is_twin(outer, &link)).map(|_| merged.len() - 1);
+        let at = twin.unwrap_or_else(|| *places.entry(id).or_insert(merged.len()));
         let Some(first) = merged.get_mut(at) else {
             merged.push(link);
             continue;
         };
         // The telling with the most evidence stands for all: a summary line is often cut.
         let mut values = std::mem::take(&mut first.findings[0].values);
-        let is_echo = link.depth != first.depth && values.last() == link.findings[0].values.last();
+        let is_echo = link.depth != first.depth
+            && last_texts(&values).eq(last_texts(&link.findings[0].values));
         let merit = |best: &Finding<Entry>| (best.near.is_none(), best.doubt.is_none());
         let is_better = merit(&link.findings[0]) > merit(&first.findings[0]);
         let mut more = std::mem::take(&mut link.findings[0].values);
@@ -119,6 +137,16 @@ fn merge_repeats(mut links: Vec<Link<Entry>>) -> Vec<Link<Entry>> {
         first.findings[0].values = values;
     }
     merged
+}
+
+fn is_twin(outer: &Link<Entry>, inner: &Link<Entry>) -> bool {
+    let [ours, theirs] = [outer, inner].map(|link| &link.findings[0]);
+    let has_tie = [ours, theirs].iter().any(|best| best.doubt == Some(Doubt::Tie));
+    inner.depth > outer.depth && has_tie && ours.wording.is_some() && ours.wording == theirs.wording
+}
+
+fn last_texts(values: &[Vec<Value>]) -> impl Iterator<Item = &str> {
+    values.last().into_iter().flatten().map(|value| value.value.as_str())
 }
 
 /// The best of each link, then the runners-up as far as the limit allows, link by link.

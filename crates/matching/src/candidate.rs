@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use throwsite_model::{Language, Record, Template};
+use throwsite_model::{Language, Record, Site, Template};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Wording;
@@ -68,14 +68,20 @@ pub(crate) struct Form {
     pub(crate) site: usize,
     pub(crate) template: usize,
     pub(crate) wording: u64,
+    /// Whether the site writes these words itself, rather than a helper that it calls.
+    pub(crate) is_own: bool,
 }
 
 impl Candidate {
     pub fn new(record: Record, repo: String, revision: String) -> Candidate {
         let mut forms = Vec::new();
-        for (site, templates) in record.sites.iter().map(|site| &site.templates).enumerate() {
+        for (site, Site { templates, message, .. }) in record.sites.iter().enumerate() {
             for (template, text) in templates.iter().enumerate().filter(|t| t.1.has_text()) {
-                forms.push(Form { site, template, wording: Wording::id_of(&Wording::spell(text)) });
+                let spelling = Wording::spell(text);
+                let words = spelling.split(|c: char| !c.is_alphanumeric());
+                let is_own =
+                    words.max_by_key(|word| word.len()).is_some_and(|word| message.contains(word));
+                forms.push(Form { site, template, wording: Wording::id_of(&spelling), is_own });
             }
         }
         let path = Path::of_file(&record.file_path);

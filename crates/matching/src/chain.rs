@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use throwsite_model::Role;
 
-use crate::doubt::{doubt, is_level};
+use crate::doubt::{doubt, is_level, is_slight};
 use crate::evidence::Pointing;
 use crate::fit::{Fit, Window, contains, fit};
 use crate::hit::{Edge, Hit};
 use crate::rank::{Ranker, Suspect, sort};
 use crate::resolve::{exact_hits, near_hits};
-use crate::{Candidate, Doubt, Finding, Index, Link, Near, Value, Wording, values};
+use crate::{Candidate, Doubt, Finding, Index, Link, MatchType, Near, Value, Wording, values};
 
 /// The most links that one message is split into.
 const MOST_LINKS: usize = 32;
@@ -51,6 +51,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
         is_inner: bool,
     ) -> Result<Links<I>, I::Error> {
         self.links_left -= 1;
+        lead_with_text(&mut suspects);
         lead_with_outermost(&mut suspects);
         let (mut before, mut after) = (Vec::new(), Vec::new());
         let mut explained = Vec::new();
@@ -165,6 +166,27 @@ fn is_frill<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> bool {
     (says_little || describes) && suspect.evidence.pointing != Pointing::AtFunction
 }
 
+/// A frame at a site that only passes its message on gives way to the site in the same file that
+/// words it.
+fn lead_with_text<E: AsRef<Candidate>>(suspects: &mut Vec<Suspect<E>>) {
+    let words_it = |suspect: &Suspect<E>| {
+        let opens_message = |hit: &Rc<Hit>| {
+            let is_set_off = hit.head <= Edge::Hole && hit.tail <= Edge::Delimited;
+            is_set_off && hit.is_link() && hit.fit.near.is_none()
+        };
+        let [ours, framed] = [suspect, &suspects[0]].map(|s| s.entry.as_ref());
+        let is_same_file =
+            ours.repo == framed.repo && ours.record.file_path == framed.record.file_path;
+        is_same_file && suspect.hit.as_ref().is_some_and(opens_message)
+    };
+    if suspects[0].kind == MatchType::Frame
+        && let Some(at) = suspects.iter().position(words_it)
+    {
+        suspects[..=at].rotate_right(1);
+        suspects.retain(|suspect| suspect.kind != MatchType::Frame);
+    }
+}
+
 /// Puts first the error that wraps the best one, if it says enough to be an error of its own.
 fn lead_with_outermost<E: AsRef<Candidate>>(suspects: &mut [Suspect<E>]) {
     for _ in 0..MOST_LINKS {
@@ -246,5 +268,7 @@ fn finding<E: AsRef<Candidate> + Clone>(
         near,
         doubt,
         ties,
+        is_slight: is_slight(suspect),
+        wording: suspect.hit.as_ref().map(|hit| hit.wording.id),
     }
 }

@@ -52,14 +52,30 @@ pub(crate) fn doubt<E: AsRef<Candidate>>(
         Some(hit) => text_doubt(best, hit),
         None if best.kind == MatchType::Frame => Some(Doubt::NoText),
         None => {
-            let is_telling =
-                |code: &String| looks_like_code(code) && clues.codes.contains(&&**code);
-            (!site.codes.iter().any(is_telling)).then_some(Doubt::LittleText)
+            let is_pasted = |code: &String| looks_like_code(code) && clues.codes.contains(&&**code);
+            (!site.codes.iter().any(is_pasted)).then_some(Doubt::LittleText)
         }
     }
 }
 
 fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt> {
+    let is_cut = matches!(hit.fit.near, Some(Near::TailCut | Near::HeadCut));
+    let is_reworded = hit.fit.near == Some(Near::Reworded);
+    // Another library may say nearly the same, so only a place can vouch for it.
+    if is_reworded && support(best) < 4.0 {
+        return Some(Doubt::Inexact);
+    }
+    let doubt = if is_cut || is_reworded { Doubt::Inexact } else { Doubt::LittleText };
+    (!is_telling(best, hit)).then_some(doubt)
+}
+
+/// Whether text and evidence are so slight that the record may fit by chance.
+pub(crate) fn is_slight<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> bool {
+    suspect.hit.as_ref().is_some_and(|hit| support(suspect) < 2.0 && !is_telling(suspect, hit))
+}
+
+/// What speaks for a record beside its text, as rarity.
+fn support<E: AsRef<Candidate>>(best: &Suspect<E>) -> f32 {
     let evidence = best.evidence;
     let is_own_class = evidence.class == Class::Same && best.site().standard_ancestor.is_some();
     let support = [
@@ -70,7 +86,10 @@ fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt
         (evidence.class == Class::Same, 0.9),
         (is_own_class, 2.0),
     ];
-    let support: f32 = support.iter().filter(|clue| clue.0).map(|clue| clue.1).sum();
+    support.iter().filter(|clue| clue.0).map(|clue| clue.1).sum()
+}
+
+fn is_telling<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> bool {
     let for_edges = match hit.worst_edge() {
         Edge::Flush => 0.0,
         // The less of the message the literals are, the more other messages they would fit.
@@ -83,10 +102,7 @@ fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt
         None | Some(Near::Unfilled) => 0.0,
         Some(Near::TailCut) => 5.0,
         Some(Near::HeadCut) => 8.0,
-        // Another library may say nearly the same, so only a place can vouch for it.
-        Some(Near::Reworded) if support < 4.0 => return Some(Doubt::Inexact),
         Some(Near::Reworded) => 10.0,
     };
-    let doubt = if for_damage > 0.0 { Doubt::Inexact } else { Doubt::LittleText };
-    (hit.rarity() + support < TELLING + for_edges + for_damage).then_some(doubt)
+    !hit.is_stray && hit.rarity() + support(best) >= TELLING + for_edges + for_damage
 }

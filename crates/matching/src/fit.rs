@@ -42,6 +42,8 @@ pub(crate) struct Fit {
     pub(crate) matched: usize,
     /// What those bytes are worth, from 0 to 1, given how the rest differs.
     pub(crate) fidelity: f32,
+    /// Whether it needs spaces or word boundaries that the text lacks.
+    pub(crate) is_glued: bool,
     pub(crate) near: Option<Near>,
 }
 
@@ -217,6 +219,7 @@ impl Search<'_> {
             cut_hole: None,
             matched: wording.len,
             fidelity: fidelity.iter().product(),
+            is_glued: !self.is_strict,
             near: (!same_case).then_some(Near::Reworded),
         })
     }

@@ -92,6 +92,17 @@ impl<'a> Folded<'a> {
         at > 0 && is_word(at - 1) && is_word(at) && !self.is_spaced(at)
     }
 
+    /// Whether the byte at this position is one of these marks and makes one name of the words on
+    /// its two sides, as in `reed_width` or `warp.txt`.
+    pub(crate) fn joins_words(&self, at: usize, marks: &[u8]) -> bool {
+        let is_word = |at: usize| self.bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let is_between = at > 0 && is_word(at - 1) && is_word(at + 1);
+        is_between
+            && marks.contains(&self.bytes[at])
+            && !self.is_spaced(at)
+            && !self.is_spaced(at + 1)
+    }
+
     /// Whether the byte at this position was a capital letter.
     pub(crate) fn is_capital(&self, at: usize) -> bool {
         self.original.as_bytes()[self.offsets[at] as usize].is_ascii_uppercase()

@@ -14,7 +14,12 @@ pub(crate) struct Hit {
     /// The share of the message that its literals explain.
     pub(crate) coverage: f32,
     pub(crate) points: f32,
+    /// Whether it is one word that some other message happens to use.
+    pub(crate) is_stray: bool,
 }
+
+/// What words need that fit only with their spaces waived, as any word does inside a long name.
+const GLUED: f32 = 5.0;
 
 /// What stands beside one end of a fit, from the most natural to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,16 +48,29 @@ impl Edge {
 
 impl Hit {
     pub(crate) fn new(wording: Arc<Wording>, fit: Fit, window: Window) -> Hit {
-        let (head, tail) = (head_of(&fit, window), tail_of(&fit, window));
+        let (text, span) = (window.text, &fit.span);
+        let (head, mut tail) = (head_of(&fit, window), tail_of(&fit, window));
+        let runs_on = tail >= Edge::Delimited && !text.starts_line(span.end);
+        // Only what encloses the message, or an escaped break, can follow the end of its line.
+        if runs_on && wording.ends_line && !b"\"'`)]*\\".contains(&text.bytes[span.end]) {
+            tail = tail.max(Edge::Prose);
+        }
         let bytes = fit.matched as f32 * fit.fidelity * head.worth() * tail.worth();
         // Specificity is a ratio: 20 bytes beat 10 by as much as 200 beat 100.
         let points = 10.0 * bytes.ln_1p();
         let coverage = (fit.matched as f32 / window.message_len().max(1) as f32).min(1.0);
-        Hit { wording, fit, head, tail, coverage, points }
+        let opens_clause = head <= Edge::Hole
+            || text.starts_line(span.start)
+            || text.bytes[span.start - 1] == b':';
+        let is_stray = wording.is_one_word && coverage < 0.5 && (runs_on || !opens_clause);
+        Hit { wording, fit, head, tail, coverage, points, is_stray }
     }
 
     /// The rarity of the words that matched.
     pub(crate) fn rarity(&self) -> f32 {
+        if self.is_stray {
+            return 0.0;
+        }
         self.wording.rarity() * self.fit.matched as f32 / self.wording.len as f32
     }
 
@@ -68,6 +86,8 @@ impl Hit {
     /// Whether it is worth listing when no frame speaks for it.
     pub(crate) fn is_notable(&self) -> bool {
         let least = match (self.fit.near, self.worst_edge()) {
+            _ if self.is_stray => return false,
+            _ if self.fit.is_glued && self.coverage < 0.5 => GLUED,
             (None, Edge::Flush) => 0.0,
             (None, Edge::Hole) if self.coverage >= 0.2 => 0.0,
             (None, Edge::Hole | Edge::Delimited) => 2.0,
@@ -109,6 +129,9 @@ pub(crate) fn head_of(fit: &Fit, window: Window) -> Edge {
     if at < window.message {
         return Edge::Flush;
     }
+    if text.joins_words(at - 1, b"_") {
+        return Edge::MidWord;
+    }
     edge_beside(text.bytes[at - 1], text.starts_line(at))
 }
 
@@ -122,6 +145,12 @@ pub(crate) fn tail_of(fit: &Fit, window: Window) -> Edge {
     }
     if text.splits_word(at) {
         return Edge::MidWord;
+    }
+    if text.joins_words(at, b"_") {
+        return Edge::MidWord;
+    }
+    if text.joins_words(at, b".:/-@=") {
+        return Edge::Prose;
     }
     edge_beside(text.bytes[at], text.starts_line(at))
 }

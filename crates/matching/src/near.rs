@@ -242,6 +242,7 @@ impl Path {
             cut_hole: self.cut_hole,
             matched: self.matched,
             fidelity: 0.65 * worth,
+            is_glued: false,
             near: Some(near),
         })
     }

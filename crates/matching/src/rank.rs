@@ -18,6 +18,9 @@ const OUT_OF_REACH: f32 = 14.0;
 const FETCHED_FRAMES: usize = 8;
 const BARE_FRAMES: usize = 4;
 
+/// Of level twins, the one that spells the words comes before those that call it.
+const WORDED_ELSEWHERE: f32 = -0.05;
+
 /// What stands for text when a frame alone points at a site, on top of the frame's points.
 const SITE_WITHOUT_TEXT: f32 = 7.0;
 const SITE_WITH_OTHER_TEXT: f32 = -8.0;
@@ -143,9 +146,12 @@ impl<'a, I: Index> Ranker<'a, I> {
     ) -> Result<Option<Suspect<I::Entry>>, I::Error> {
         let Some(standing) = self.index.standing(entry)? else { return Ok(None) };
         let forms = entry.as_ref().forms.iter().filter(|form| form.wording == id);
-        let suspects = forms.map(|form| Suspect {
-            template: form.template,
-            ..self.suspect((entry, standing), form.site, points, is_inner)
+        let suspects = forms.map(|form| {
+            let points = points + if form.is_own { 0.0 } else { WORDED_ELSEWHERE };
+            Suspect {
+                template: form.template,
+                ..self.suspect((entry, standing), form.site, points, is_inner)
+            }
         });
         Ok(suspects.reduce(|best, next| if order(&next) < order(&best) { next } else { best }))
     }

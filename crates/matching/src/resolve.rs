@@ -54,6 +54,10 @@ pub struct Finding<E> {
     pub near: Option<Near>,
     pub doubt: Option<Doubt>,
     pub ties: usize,
+    /// Whether its text says so little that it may fit by chance.
+    pub is_slight: bool,
+    /// The wording that fits, which twins share.
+    pub wording: Option<u64>,
 }
 
 /// Finds the links of an error, outermost first, each with up to `limit` findings.

@@ -20,6 +20,10 @@ pub struct Wording {
     pub(crate) literals: Vec<Literal>,
     pub(crate) opens_with_hole: bool,
     pub(crate) ends_with_hole: bool,
+    /// Whether it ends in a line break, so that nothing can follow it on its line.
+    pub(crate) ends_line: bool,
+    /// Whether all its text is one word, which other messages may well use.
+    pub(crate) is_one_word: bool,
     /// The folded length of all literals.
     pub(crate) len: usize,
     /// How many characters of those are letters or digits.
@@ -77,7 +81,10 @@ impl Wording {
         let is_blank = |piece: Option<&Option<Literal>>| piece.is_some_and(Option::is_none);
         let (opens_with_hole, ends_with_hole) = (is_blank(pieces.first()), is_blank(pieces.last()));
         let literals: Vec<_> = pieces.into_iter().flatten().collect();
+        let words = spelling.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         Wording {
+            ends_line: !ends_with_hole && spelling.ends_with('\n'),
+            is_one_word: words.map(str::is_ascii).eq([true]),
             id: Wording::id_of(&spelling),
             len: literals.iter().map(|literal| literal.folded.len()).sum(),
             letters: spelling.chars().filter(|c| c.is_alphanumeric()).count(),

@@ -77,7 +77,9 @@ pub(crate) fn likeness(asked: &[(String, f32)], known: &[(String, f32)]) -> Opti
     let is_asked = |term: &&(String, f32)| asked.binary_search_by(|t| t.0.cmp(&term.0)).is_ok();
     let shared: f32 = known.iter().filter(is_asked).map(|term| term.1).sum();
     let (of_asked, of_known) = (shared / total(asked), shared / total(known));
-    let is_enough = of_asked > 0.6 || (shared >= 5.0 && of_asked.max(of_known) >= 0.5);
+    // A long text holds half the words of many a short template.
+    let is_most_of_known = of_known >= 0.75 || (of_known >= 0.5 && shared >= 8.0);
+    let is_enough = of_asked > 0.6 || (shared >= 5.0 && (of_asked >= 0.5 || is_most_of_known));
     is_enough.then_some((2.0 * of_asked.min(1.0) + of_known) / 3.0)
 }
 

@@ -40,6 +40,10 @@ pub(crate) fn parse(line: &str) -> Option<Marker<'_>> {
             Marker::Cause(rest)
         });
     }
+    // Py4J prints the JVM's error under its own, after a colon.
+    if let Some(rest) = line.strip_prefix(": ") {
+        return crate::head::classed(rest, false).map(|_| Marker::Cause(rest));
+    }
     if let Some(rest) = line.strip_prefix("Suppressed: ") {
         return Some(Marker::Suppressed(rest));
     }

@@ -1,6 +1,7 @@
 //! Looks up pastes in small catalogs of an invented weaving library.
 
 mod brute_force;
+mod chance;
 mod fixture;
 mod ranking;
 mod shapes;

@@ -1,0 +1,102 @@
+//! Words that stand in a paste by chance are no answer.
+
+use throwsite_model::Role;
+
+use crate::fixture::{catalog, check, site, store, with};
+
+#[test]
+fn one_word_matches_only_where_it_is_the_message() {
+    let own_class = |placed| with(placed, |site| site.standard_ancestor = Some("Exception".into()));
+    let catalog = catalog(&[
+        own_class(site("loom/draft.py:5 check DraftError", "balanced")),
+        site("loom/Bobbin.java:9 wind", "spindleCount"),
+        site("loom/Snags.java:4 all", "{count} snarls {list}"),
+    ]);
+    check(
+        &catalog,
+        &[
+            ("DraftError: balanced", "draft.py:5"),
+            ("DraftError: ['Rule “balanced_twill_x” is broken for this piece.']", ""),
+            ("DraftError: ['Rule “balanced” is broken for this piece.']", ""),
+            (
+                "spindleCount\nwhat does that mean, and who can help me?",
+                "Bobbin.java:9 ?LittleText",
+            ),
+            ("gave up on Job{id='a', spindleCount='b', owner='c', colour='d'}", ""),
+            ("the trouble lies in mill.snarls.Tangle, as far as I can tell", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_message_that_has_ended_does_not_fit_text_that_runs_on() {
+    let catalog = catalog(&[
+        site("reed.c:3", "could not thread heddle WARP\n"),
+        site("beam.c:4", "could not thread heddle WEFT"),
+        site("heddle.c:5", "could not thread heddle {name}\n"),
+    ]);
+    check(
+        &catalog,
+        &[
+            ("could not thread heddle WARP", "reed.c:3"),
+            ("could not thread heddle WARP:a.txt", "heddle.c:5 name=WARP:a.txt"),
+            ("could not thread heddle WARP (left)", "heddle.c:5 name=WARP (left)"),
+            ("could not thread heddle WEFT.bak", "heddle.c:5 name=WEFT.bak"),
+            ("could not thread heddle WEFT_2", "heddle.c:5 name=WEFT_2"),
+        ],
+    );
+}
+
+#[test]
+fn common_words_of_another_library_are_no_cause_of_a_known_error() {
+    let mut catalog = catalog(&[site("Beam.java:3", "the warp beam refused to turn: {reason}")]);
+    store(&mut catalog, "far/rope", "1", &[site("Winch.java:8", "{call} timed out {unit}")]);
+    check(
+        &catalog,
+        &[
+            (
+                "the warp beam refused to turn: The gear timed out.",
+                "Beam.java:3 reason=The gear timed out.",
+            ),
+            ("haul timed out today", "Winch.java:8 call=haul unit=today ?LittleText"),
+        ],
+    );
+}
+
+#[test]
+fn a_quoted_cause_is_not_given_to_a_twin_of_its_wrapper() {
+    let catalog = catalog(&[
+        site("org/loom/Beam.java:3 turn", "selvage frayed beyond repair: {edge}"),
+        site("org/loom/Reed.java:7 beat", "selvage frayed beyond repair: {side}"),
+    ]);
+    let paste = "org.loom.Snag: no weave: java.io.IOException: selvage frayed beyond repair: left\n\
+        \tat org.loom.Reed.beat(Reed.java:7)";
+    check(&catalog, &[(paste, "Reed.java:7 side=left")]);
+    let from_python = "py4j.protocol.Py4JJavaError: An error occurred while calling o1.weave.\n\
+        : java.io.IOException: selvage frayed beyond repair: left\n\
+        \tat org.loom.Reed.beat(Reed.java:7)";
+    check(&catalog, &[(from_python, ">Reed.java:7 side=left")]);
+}
+
+#[test]
+fn the_site_that_spells_the_words_leads_those_that_only_pass_them_on() {
+    let catalog = catalog(&[
+        with(site("loom/admin.py:2 link", "no pattern is called {name}"), |site| {
+            site.message = "name".into();
+        }),
+        site("loom/patterns.py:9 find", "no pattern is called {name}"),
+        site("lib/snags.js:50 inspect Error", "{this.message}"),
+        with(site("lib/snags.js:20 constructor", "{draft} weaving failed"), |site| {
+            site.role = Role::Description;
+        }),
+    ]);
+    let inspected =
+        "Error: Twill weaving failed: too few ends\n    at Snags.inspect (/app/lib/snags.js:50:3)";
+    check(
+        &catalog,
+        &[
+            ("no pattern is called twill", "patterns.py:9 name=twill ?Tie"),
+            (inspected, "snags.js:20 draft=Twill"),
+        ],
+    );
+}
