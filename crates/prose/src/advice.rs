@@ -1,6 +1,6 @@
 //! What to do, as far as the record's own code says.
 
-use throwsite_model::{ConditionKind, code_span};
+use throwsite_model::code_span;
 
 use crate::condition::Sense;
 use crate::meaning::named_settings;
@@ -89,8 +89,7 @@ fn cause(subject: &Subject<'_>) -> Option<String> {
 /// What must hold for the site not to be reached.
 fn requirement(subject: &Subject<'_>) -> Option<String> {
     let last = subject.site.guard.last()?;
-    if last.kind == ConditionKind::Case {
-        let (_, value) = last.text.strip_suffix(") default")?.split_once(" (")?;
+    if let Some(value) = subject.unmatched_value() {
         return Some(format!(
             "Give {} a value that one of the other branches handles.",
             code_span(value)

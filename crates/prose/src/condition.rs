@@ -2,6 +2,8 @@
 
 mod words;
 
+use throwsite_model::Language;
+
 pub(crate) use words::{Claim, Sense};
 
 /// Brackets and negations are followed this deep.
@@ -24,6 +26,12 @@ impl<'c> Test<'c> {
     fn read(code: &'c str, depth: u32) -> Test<'c> {
         let code = code.trim();
         let outside = outside(code);
+        // Go runs a statement before its test. Of a map's `ok`, only that statement tells.
+        if let [_, test] = split(code, &outside, ";")[..]
+            && !test.trim_start_matches('!').starts_with("ok")
+        {
+            return Test::read(test, depth);
+        }
         // These bind more loosely than `or`, or bind a name.
         let is_tangled = [" ? ", " if ", "lambda ", "let ", " = ", ":=", "??", "?:", ";", "=>"]
             .iter()
@@ -78,12 +86,12 @@ impl<'c> Test<'c> {
 
     /// A clause such as `` `name` is null or `count` is less than `1` ``, unless it would be harder
     /// to read than the code.
-    pub(crate) fn in_words(&self, language: Option<throwsite_model::Language>) -> Option<String> {
+    pub(crate) fn in_words(&self, language: Option<Language>) -> Option<String> {
         const LONGEST: usize = 320;
         self.spell(language, 0).filter(|clause| clause.len() <= LONGEST)
     }
 
-    fn spell(&self, language: Option<throwsite_model::Language>, depth: u32) -> Option<String> {
+    fn spell(&self, language: Option<Language>, depth: u32) -> Option<String> {
         let (parts, word, opener) = match self {
             Test::Atom(code, holds) => return Claim::read(code, *holds).in_words(language),
             _ if depth > 1 => return None,

@@ -1,8 +1,8 @@
 //! What an error means, and when it happens.
 
 use throwsite_model::{
-    Action, ConditionKind, ErrorType, Handler, Language, Role, Setting, SettingKind, Site,
-    code_span,
+    Action, ConditionKind, Effect, ErrorType, Handler, Language, Role, Setting, SettingKind, Site,
+    Write, code_span,
 };
 
 use crate::condition::Test;
@@ -55,6 +55,9 @@ fn headline(subject: &Subject<'_>) -> String {
     let reason = match (subject.failed_call(), found, site.guard.last()) {
         (Some(call), ..) => format!(" after {} returned an error", code_span(call)),
         (_, Some(found), _) => format!(" after finding that {found}"),
+        _ if let Some(value) = subject.unmatched_value() => {
+            format!(" when no other branch has handled the value of {}", code_span(value))
+        }
         (.., Some(last)) if last.kind == ConditionKind::Case => {
             format!(" in the branch {}", code_span(&last.text))
         }
@@ -161,14 +164,13 @@ fn story(subject: &Subject<'_>, state: &State<'_>) -> String {
             "{writer} does {code} (line {line}), which points to a call of {} after it.",
             subject.function()
         ),
-        Story::TooEarly if state.write.effect == throwsite_model::Effect::Adds => {
+        Story::TooEarly if state.write.effect == Effect::Adds => {
             format!("It is {writer} that adds to {field} (line {line}).")
         }
         Story::TooEarly => format!("It is {writer} that sets {field} (line {line})."),
     };
-    let undoes = |write: &&throwsite_model::Write| {
-        use throwsite_model::Effect::{Removes, SetsFalse, SetsNull};
-        matches!(write.effect, Removes | SetsFalse | SetsNull)
+    let undoes = |write: &&Write| {
+        matches!(write.effect, Effect::Removes | Effect::SetsFalse | Effect::SetsNull)
             && !write.place.function.ends_with("__init__")
             && !write.place.function.ends_with("constructor")
     };

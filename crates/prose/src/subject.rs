@@ -41,15 +41,24 @@ impl<'r> Subject<'r> {
         self.site.owner.as_deref()?.rsplit('.').next().filter(|name| !name.starts_with('{'))
     }
 
+    /// What the `switch` tests, if the site is in its default branch.
+    pub(crate) fn unmatched_value(&self) -> Option<&'r str> {
+        let last = self.site.guard.last().filter(|last| last.kind == ConditionKind::Case)?;
+        Some(last.text.strip_suffix(") default")?.split_once(" (")?.1)
+    }
+
     /// The call whose failure a check such as `err != nil` found.
     pub(crate) fn failed_call(&self) -> Option<&'r str> {
         let name = self.tested_error()?;
+        if let Some((statement, _)) = self.site.guard.last()?.text.rsplit_once("; ") {
+            return Some(statement.split_once("= ")?.1).filter(|call| call.ends_with(')'));
+        }
         let local = self.facts.locals.iter().find(|local| local.name == name)?;
         local.value.ends_with(')').then_some(&local.value)
     }
 
     pub(crate) fn tested_error(&self) -> Option<&'r str> {
-        let name = self.site.guard.last()?.text.strip_suffix(" != nil")?;
+        let name = self.site.guard.last()?.text.rsplit("; ").next()?.strip_suffix(" != nil")?;
         (name == "err" || name.ends_with("Err") && !name.contains(' ')).then_some(name)
     }
 }

@@ -44,7 +44,7 @@ const OPERATORS: &[(&str, &str, &str)] = &[
 
 impl<'c> Claim<'c> {
     pub(super) fn read(code: &'c str, holds: bool) -> Claim<'c> {
-        let claim = comparison(code).or_else(|| predicate(code));
+        let claim = lookup(code).or_else(|| comparison(code)).or_else(|| predicate(code));
         let claim = claim.unwrap_or(Claim { value: code, sense: Sense::True, holds: true });
         Claim { holds: claim.holds == holds, ..claim }
     }
@@ -54,7 +54,12 @@ impl<'c> Claim<'c> {
         let either = |yes: &'static str, no| if self.holds { yes } else { no };
         let (words, other) = match self.sense {
             // A pattern such as `let Some(x) = y` has no truth of its own.
-            Sense::True if self.value.starts_with("let ") || self.value.is_empty() => return None,
+            Sense::True
+                if self.value.is_empty()
+                    || [" = ", ":="].iter().any(|mark| outside(self.value).contains(mark)) =>
+            {
+                return None;
+            }
             Sense::True if self.value.contains('(') || self.value.contains(' ') => {
                 (either("is true", "is false"), None)
             }
@@ -80,6 +85,16 @@ impl<'c> Claim<'c> {
         let other = other.map(|other| format!(" {}", code_span(other))).unwrap_or_default();
         Some(format!("{} {words}{other}", code_span(self.value)))
     }
+}
+
+/// Go's `_, ok := shelves[name]; ok`.
+fn lookup(code: &str) -> Option<Claim<'_>> {
+    let (statement, test) = code.split_once(", ok := ")?.1.rsplit_once("; ")?;
+    let open = outside(statement)
+        .rfind('[')
+        .filter(|_| statement.ends_with(']') && matches!(test, "ok" | "!ok"))?;
+    let key = &statement[open + 1..statement.len() - 1];
+    Some(Claim { value: &statement[..open], sense: Sense::Contains(key), holds: test == "ok" })
 }
 
 fn comparison(code: &str) -> Option<Claim<'_>> {
@@ -153,6 +168,9 @@ fn predicate(code: &str) -> Option<Claim<'_>> {
         _ if object.ends_with('?') => return None,
         (_, "isEmpty" | "is_empty" | "empty?", []) => (object, Sense::Empty),
         (_, "nil?", []) => (object, Sense::Null("nil")),
+        (_, "is_a?", &[class]) => {
+            (object, other("is an instance of", "is not an instance of", Some(class)))
+        }
         (_, "exists", []) => (object, other("exists", "does not exist", None)),
         (_, "isDirectory" | "is_dir", []) => {
             (object, other("is a directory", "is not a directory", None))
@@ -169,7 +187,7 @@ fn predicate(code: &str) -> Option<Claim<'_>> {
         (
             _,
             "contains" | "containsKey" | "contains_key" | "ContainsKey" | "includes" | "include?"
-            | "key?",
+            | "key?" | "has_key?" | "has",
             &[item],
         ) => (object, Sense::Contains(item)),
         (_, "compareAndSet" | "CompareAndSwap", &[expected, _]) => (object, Sense::Swaps(expected)),
@@ -190,6 +208,8 @@ mod tests {
     fn simple_checks_are_put_into_words() {
         assert_eq!(words("null == pot || pot.isEmpty()"), "pot is null or pot is empty");
         assert_eq!(words("!(n >= 1 && n < max)"), "n is less than 1 or n is at least max");
+        assert_eq!(words("_, ok := shelves[name]; !ok"), "shelves does not contain name");
+        assert_eq!(words("n := count(); n > 9"), "n is greater than 9");
         assert_eq!(words("not glaze in GLAZES"), "GLAZES does not contain glaze");
         assert_eq!(words("!lit.compareAndSet(COLD, 0)"), "lit does not hold COLD");
         assert_eq!(words("!kiln->lit && len(pots) == 0"), "kiln->lit is false and pots is empty");

@@ -1,5 +1,7 @@
 //! Comments and docstrings, as prose.
 
+use throwsite_model::Language;
+
 use crate::form::{Class, Expr, Function, Kind};
 use crate::names;
 use crate::symbols::Source;
@@ -55,7 +57,7 @@ pub(super) fn of_class(source: &Source<'_>, class: &Class) -> Option<String> {
 }
 
 fn docstring(source: &Source<'_>, body: Option<&Expr>) -> Option<Vec<String>> {
-    let is_python = source.rules?.family == throwsite_model::Language::Python;
+    let is_python = source.rules?.family == Language::Python;
     let Kind::Block(all) = &body.filter(|_| is_python)?.kind else { return None };
     let Kind::Literal(text) = &all.first()?.kind else { return None };
     Some(text.lines().map(|line| line.trim().to_owned()).collect())
@@ -72,10 +74,16 @@ pub(super) fn above(source: &Source<'_>, at: usize) -> Vec<String> {
     for comment in comments[..end].iter().rev() {
         let comment_end = comment.start() + comment.of(text).trim_end().len();
         let Some(gap) = text.get(comment_end..top) else { break };
-        // Decorators and attributes may stand between a declaration and its docs.
+        // Decorators and attributes may stand between a declaration and its docs, and so may a
+        // blank line after JSDoc.
+        let is_jsdoc = comment.start() > 0
+            && comment.of(text).starts_with("/**")
+            && source.rules.is_some_and(|rules| rules.family == Language::JavaScript);
+        let may_intervene = |line: &str| {
+            line.starts_with('@') || line.starts_with("#[") || line.is_empty() && is_jsdoc
+        };
         let mut gap = gap.lines().map(str::trim);
-        let is_next = gap.next() == Some("")
-            && gap.all(|line| first == end && (line.starts_with('@') || line.starts_with("#[")));
+        let is_next = gap.next() == Some("") && gap.all(|line| first == end && may_intervene(line));
         if !is_next || !text[start_of_line(comment.start())..comment.start()].trim().is_empty() {
             break;
         }

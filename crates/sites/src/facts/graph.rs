@@ -1,5 +1,6 @@
 //! Who calls what, and who changes which field: one walk of every file.
 
+mod callee;
 mod survey;
 
 use std::sync::OnceLock;

@@ -27,7 +27,12 @@ pub(super) fn call(source: &Source<'_>, function: &Function) -> Option<String> {
     let is_accessor = ["get", "set", "operator"].iter().any(|word| has_word(head, word))
         || above.ends_with("property")
         || above.ends_with(".setter");
-    if is_accessor
+    // In JavaScript it may be a constructor that needs `new`, or a component.
+    let is_unclear = source.rules?.family == Language::JavaScript
+        && function.owner.is_none()
+        && names::is_capitalized(name);
+    if is_unclear
+        || is_accessor
         || name == "main"
         || name.starts_with("__") && !function.is_constructor
         || name.ends_with('=')

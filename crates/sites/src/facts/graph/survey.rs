@@ -1,17 +1,16 @@
 //! Walks one file, with just enough of each variable's type to tell what its calls mean.
 
 use rustc_hash::FxHashMap;
-use throwsite_model::Language;
+use throwsite_model::{Effect, Language};
 
-use super::{Change, Dispatch, Edge, Func};
+use super::{Change, Edge, Func};
 use crate::facts::fields::{effect_of_call, effect_of_value};
 use crate::facts::text::has_word;
 use crate::facts::types::{Types, declared};
 use crate::facts::walk::children;
-use crate::form::{Assign, AssignMode, Call, Expr, Function, Kind, ParamKind, Variable};
+use crate::form::{Assign, AssignMode, Call, Expr, Function, Kind, Variable};
 use crate::languages::Rules;
-use crate::names;
-use crate::symbols::{CONSTRUCTOR, FileId, Item, Symbol, Symbols, Type};
+use crate::symbols::{FileId, Item, Symbols, Type};
 
 /// A receiver's type is followed through this many calls and fields.
 const MAX_CHAIN: u32 = 3;
@@ -51,32 +50,32 @@ pub(super) fn run<'a>(
     (survey.calls, survey.changes)
 }
 
-struct Survey<'s, 'a> {
-    symbols: &'s Symbols<'a>,
-    types: &'s Types<'s, 'a>,
-    names: &'s Names<'a>,
-    rules: &'static Rules,
-    file: FileId,
-    scope: Scope<'a>,
+pub(super) struct Survey<'s, 'a> {
+    pub symbols: &'s Symbols<'a>,
+    pub types: &'s Types<'s, 'a>,
+    pub names: &'s Names<'a>,
+    pub rules: &'static Rules,
+    pub file: FileId,
+    pub scope: Scope<'a>,
     /// What each name of a type means in each file.
-    known: FxHashMap<(FileId, &'a str), Option<Type<'a>>>,
+    pub known: FxHashMap<(FileId, &'a str), Option<Type<'a>>>,
     calls: Vec<(Func<'a>, Edge<'a>)>,
     changes: Vec<Change<'a>>,
 }
 
 #[derive(Default)]
-struct Scope<'a> {
+pub(super) struct Scope<'a> {
     /// Outermost first.
-    classes: Vec<Type<'a>>,
+    pub classes: Vec<Type<'a>>,
     function: Option<&'a Function>,
     /// Inside a JVM's anonymous class, whose parent may have any method.
-    is_anonymous: bool,
+    pub is_anonymous: bool,
     locals: Vec<(&'a str, Typed<'a>)>,
 }
 
 /// What is known of a value's type.
 #[derive(Clone, Copy)]
-enum Typed<'a> {
+pub(super) enum Typed<'a> {
     Unknown,
     /// As a file writes it. It may be no class of this code base.
     Named(FileId, &'a str),
@@ -96,6 +95,19 @@ impl<'a> Survey<'_, 'a> {
             Kind::Variable(at) => {
                 unit.variables[*at as usize].value.iter().for_each(|v| self.walk(v))
             }
+            // A closure that is stored or returned runs for some other caller.
+            Kind::Return(value) if matches!(value.kind, Kind::Function(_)) => {
+                self.walk_apart(value)
+            }
+            Kind::Assign(assign)
+                if matches!(
+                    (&assign.target.kind, &assign.value.kind),
+                    (Kind::Member(..), Kind::Function(_))
+                ) =>
+            {
+                self.walk_apart(&assign.value);
+                self.note_assignment(expr, assign);
+            }
             Kind::Loop(repeat) => {
                 self.scope.locals.extend(repeat.item.as_deref().map(|item| (item, Typed::Unknown)));
                 children(expr, |child| self.walk(child));
@@ -109,6 +121,12 @@ impl<'a> Survey<'_, 'a> {
                 }
             }
         }
+    }
+
+    fn walk_apart(&mut self, closure: &'a Expr) {
+        let outer = self.scope.function.take();
+        self.walk(closure);
+        self.scope.function = outer;
     }
 
     fn enter(&mut self, function: &'a Function) {
@@ -165,7 +183,7 @@ impl<'a> Survey<'_, 'a> {
                 }
             }
             (Kind::Index(pair), _) => {
-                self.note_change(&pair[0], expr, throwsite_model::Effect::Adds, None);
+                self.note_change(&pair[0], expr, Effect::Adds, None);
             }
             _ => self.note_change(target, expr, effect_of_value(value), Some(value)),
         }
@@ -190,7 +208,7 @@ impl<'a> Survey<'_, 'a> {
         &mut self,
         target: &'a Expr,
         statement: &Expr,
-        effect: throwsite_model::Effect,
+        effect: Effect,
         value: Option<&'a Expr>,
     ) {
         let (owner, name) = match &target.kind {
@@ -208,13 +226,13 @@ impl<'a> Survey<'_, 'a> {
         }
     }
 
-    fn local(&self, name: &str) -> Option<Typed<'a>> {
+    pub(super) fn local(&self, name: &str) -> Option<Typed<'a>> {
         let mut latest = self.scope.locals.iter().rev().take(MAX_LOCALS);
         latest.find(|local| local.0 == name).map(|local| local.1)
     }
 
     /// The field or global that a bare name means.
-    fn variable(&self, name: &'a str) -> Option<(FileId, &'a Variable)> {
+    pub(super) fn variable(&self, name: &'a str) -> Option<(FileId, &'a Variable)> {
         let mut classes = self.scope.classes.iter().rev().filter(|_| self.rules.implicit_this);
         let field = classes.find_map(|&class| self.types.field(class, name));
         field.map(|(class, field)| (class.file, field)).or_else(|| {
@@ -225,7 +243,7 @@ impl<'a> Survey<'_, 'a> {
         })
     }
 
-    fn is_this(&self, expr: &Expr) -> bool {
+    pub(super) fn is_this(&self, expr: &Expr) -> bool {
         match &expr.kind {
             Kind::This => !self.scope.is_anonymous,
             Kind::Name(name) => {
@@ -233,139 +251,5 @@ impl<'a> Survey<'_, 'a> {
             }
             _ => false,
         }
-    }
-
-    fn class(&mut self, file: FileId, name: &'a str) -> Option<Type<'a>> {
-        *self.known.entry((file, name)).or_insert_with(|| self.types.named(file, name))
-    }
-
-    fn type_of(&mut self, expr: &'a Expr, reach: u32) -> Typed<'a> {
-        let written = |(file, variable): (FileId, &'a Variable)| {
-            variable.type_name.as_deref().map_or(Typed::Unknown, |name| Typed::Named(file, name))
-        };
-        let typed = match &expr.kind {
-            _ if reach == 0 => None,
-            Kind::Name(name) => {
-                let class = names::is_capitalized(name).then_some(Typed::Named(self.file, name));
-                self.local(name).or_else(|| self.variable(name).map(written)).or(class)
-            }
-            Kind::Member(object, name) => {
-                let class = self.class_of(object, reach - 1);
-                let field = class.and_then(|class| self.types.field(class, name));
-                field.map(|(class, field)| written((class.file, field)))
-            }
-            Kind::Call(call) if self.constructs(call) => Some(Typed::Named(self.file, &call.name)),
-            Kind::Call(call) => self.callee(call, reach - 1).and_then(|(callee, _)| {
-                Some(Typed::Named(callee.file, callee.function.returns.as_deref()?))
-            }),
-            _ => None,
-        };
-        typed.unwrap_or(Typed::Unknown)
-    }
-
-    fn class_of(&mut self, expr: &'a Expr, reach: u32) -> Option<Type<'a>> {
-        if self.is_this(expr) {
-            return self.scope.classes.last().copied();
-        }
-        let Typed::Named(file, name) = self.type_of(expr, reach) else { return None };
-        self.class(file, name)
-    }
-
-    fn constructs(&self, call: &Call) -> bool {
-        let is_bare_class = call.receiver.is_none() && names::is_capitalized(&call.name);
-        call.is_new || self.rules.constructs_by_call && is_bare_class
-    }
-
-    fn callee(&mut self, call: &'a Call, reach: u32) -> Option<(Func<'a>, Dispatch)> {
-        let name = &*call.name;
-        let only = *self.names.get(name)?;
-        if self.constructs(call) {
-            let class = self.class(self.file, name)?;
-            let constructors = self.symbols.in_file(class.file, class.name, CONSTRUCTOR);
-            return Some((self.choose(constructors, call)??, Dispatch::Static));
-        }
-        let Some(object) = &call.receiver else { return self.bare_callee(call, only) };
-        if self.is_this(object) {
-            return Some((self.method(*self.scope.classes.last()?, call)??.0, Dispatch::Own));
-        }
-        if let Kind::Name(module) = &object.kind
-            && !names::is_capitalized(module)
-            && self.local(module).is_none()
-            && let Some(import) = self.symbols.import(self.file, module)
-        {
-            let found = self.symbols.in_imported(self.file, import, name);
-            return Some((self.choose(&found, call)??, Dispatch::Static))
-                .filter(|_| only.is_some());
-        }
-        match self.type_of(object, reach) {
-            Typed::Named(file, class) => {
-                let class = self.class(file, class)?;
-                let (callee, is_own) = self.method(class, call)??;
-                Some((callee, if is_own { Dispatch::Declared } else { Dispatch::Static }))
-            }
-            // A short name such as `get_item` may as well be another library's.
-            Typed::Unknown => {
-                let only = only.filter(|only| {
-                    only.function.owner.is_some() && self.fits(only.function, call)
-                })?;
-                let is_kin = self.symbols.sources[only.file].rules?.family == self.rules.family;
-                let words = names::words(name).count() + usize::from(name.starts_with('_'));
-                (is_kin && words + usize::from(only.file == self.file) >= 4)
-                    .then_some((only, Dispatch::Static))
-            }
-        }
-    }
-
-    fn bare_callee(&self, call: &'a Call, only: Option<Func<'a>>) -> Option<(Func<'a>, Dispatch)> {
-        let name = &*call.name;
-        let is_plain = || names::words(name).count() < 2;
-        let is_hidden = match self.scope.is_anonymous {
-            true => is_plain() || !self.symbols.in_file(self.file, "", name).is_empty(),
-            false => self.rules.family != Language::Java && self.local(name).is_some(),
-        };
-        if is_hidden {
-            return None;
-        }
-        for &class in self.scope.classes.iter().rev().filter(|_| self.rules.implicit_this) {
-            if let Some(found) = self.method(class, call) {
-                return Some((found?.0, Dispatch::Own));
-            }
-            // A parent from another library may have it.
-            if is_plain() && self.types.lineage(class).any(|parent| parent.class.is_none()) {
-                return None;
-            }
-        }
-        let callee = self.choose(&self.symbols.global(self.file, name), call)??;
-        let is_sure = callee.file == self.file
-            || only.is_some()
-            || self.symbols.import(self.file, name).is_some();
-        is_sure.then_some((callee, Dispatch::Static))
-    }
-
-    /// As `choose`, among a class's methods, with whether the class itself declares it.
-    fn method(&self, of: Type<'a>, call: &'a Call) -> Option<Option<(Func<'a>, bool)>> {
-        self.types.lineage(of).enumerate().find_map(|(at, class)| {
-            let found = self.choose(&self.symbols.own_members(class, &call.name), call)?;
-            Some(found.map(|callee| (callee, at == 0)))
-        })
-    }
-
-    /// None if no candidate takes these arguments, and `Some(None)` if several do.
-    fn choose(&self, candidates: &[Symbol<'a>], call: &Call) -> Option<Option<Func<'a>>> {
-        let mut fitting = candidates.iter().filter_map(|symbol| match symbol.item {
-            Item::Function(function) if self.fits(function, call) => {
-                Some(Func { file: symbol.file, function })
-            }
-            _ => None,
-        });
-        let first = fitting.next()?;
-        Some(fitting.next().is_none().then_some(first))
-    }
-
-    fn fits(&self, function: &Function, call: &Call) -> bool {
-        let (params, given) = (&function.params, call.args.len());
-        let is_open = params.iter().any(|param| param.kind == ParamKind::Rest);
-        let needed = params.iter().filter(|p| p.default.is_none() && p.kind != ParamKind::Rest);
-        !self.rules.overloads || needed.count() <= given && (is_open || given <= params.len())
     }
 }
