@@ -79,7 +79,7 @@ fn a_late_call_is_told_from_a_repeated_one() {
     let first = |slug| entry(&sandbox, slug)["record"]["solutions"][0].take();
     assert_eq!(
         first("the-kiln-is-already-closed"),
-        "Find what called `close` first, and finish with `peek` before that."
+        "Find what called `close`: `peek` must come before it, not after."
     );
     assert_eq!(
         first("shelf-name-already-exists"),

@@ -13,7 +13,7 @@ pub(crate) fn solutions(subject: &Subject<'_>, state: Option<&State<'_>>) -> Vec
     let order = state.map(|state| order(subject, state));
     let cause = cause(subject);
     let requirement = requirement(subject).filter(|_| cause.is_none());
-    [order, settings, cause, requirement, printed_values(subject)].into_iter().flatten().collect()
+    [order, cause, settings, requirement, printed_values(subject)].into_iter().flatten().collect()
 }
 
 pub(crate) fn prevention(subject: &Subject<'_>) -> Vec<String> {
@@ -39,10 +39,12 @@ fn order(subject: &Subject<'_>, state: &State<'_>) -> String {
             )
         }
         Story::Repeated(None) => {
-            format!("Find what calls {function} a second time, and remove or skip that call.{via}")
+            format!(
+                "Find the earlier call of {function}. If this one only repeats it, remove or skip it.{via}"
+            )
         }
         Story::TooLate => {
-            format!("Find what called {writer} first, and finish with {function} before that.")
+            format!("Find what called {writer}: {function} must come before it, not after.")
         }
         Story::TooEarly => {
             let thread = if state.is_thread_local() { ", on the same thread," } else { "" };

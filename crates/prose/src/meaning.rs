@@ -6,7 +6,7 @@ use throwsite_model::{
 };
 
 use crate::condition::Test;
-use crate::state::{State, Story};
+use crate::state::{State, Story, constructs};
 use crate::subject::{Subject, capitalized, check_of, listed, listed_code};
 
 /// More sites than this are counted, not described.
@@ -32,10 +32,10 @@ fn headline(subject: &Subject<'_>) -> String {
         (who, ..) => capitalized(&who),
     };
     let what = match (&site.error_class, &site.standard_ancestor) {
-        (Some(class), Some(base)) => {
+        (Some(class), Some(base)) if base != class => {
             format!("this {} (a kind of {})", code_span(class), code_span(base))
         }
-        (Some(class), None) => format!("this {}", code_span(class)),
+        (Some(class), _) => format!("this {}", code_span(class)),
         (None, _) => "this error".to_owned(),
     };
     let does = match (site.role, site.action, site.error_type) {
@@ -48,6 +48,7 @@ fn headline(subject: &Subject<'_>) -> String {
         _ if matches!(language, Some(Language::Python | Language::Ruby)) => {
             format!("raises {what}")
         }
+        _ if language == Some(Language::Rust) => format!("fails with {what}"),
         _ => format!("throws {what}"),
     };
     let found = subject.check.as_ref().and_then(|check| check.in_words(language));
@@ -158,7 +159,9 @@ fn story(subject: &Subject<'_>, state: &State<'_>) -> String {
             code_span(key)
         ),
         Story::Repeated(None) => {
-            format!("{writer} itself changes {field} (line {line}), which points to a second call.")
+            format!(
+                "{writer} itself changes {field} (line {line}), which points to an earlier call."
+            )
         }
         Story::TooLate => format!(
             "{writer} does {code} (line {line}), which points to a call of {} after it.",
@@ -171,8 +174,7 @@ fn story(subject: &Subject<'_>, state: &State<'_>) -> String {
     };
     let undoes = |write: &&Write| {
         matches!(write.effect, Effect::Removes | Effect::SetsFalse | Effect::SetsNull)
-            && !write.place.function.ends_with("__init__")
-            && !write.place.function.ends_with("constructor")
+            && !constructs(write)
     };
     if let Some(write) =
         state.field.writes.iter().find(undoes).filter(|_| state.story != Story::TooLate)

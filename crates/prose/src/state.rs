@@ -1,6 +1,6 @@
 //! What a failed check says about an object's past, given where its fields are changed.
 
-use throwsite_model::{Effect, Field, Write};
+use throwsite_model::{Action, Effect, Field, Write};
 
 use crate::condition::{Claim, Sense};
 use crate::subject::{Subject, is_constructor};
@@ -24,7 +24,19 @@ pub(crate) enum Story<'r> {
 
 pub(crate) fn read<'r>(subject: &Subject<'r>) -> Option<State<'r>> {
     let claims = subject.check.as_ref().filter(|_| subject.catch.is_none())?.claims();
-    claims.into_iter().find_map(|claim| state(subject, claim))
+    // A line that is only logged may describe a state that is quite in order.
+    let is_about_order = matches!(
+        subject.record.family.as_deref(),
+        Some("invalid-state-transition" | "use-after-close" | "already-exists")
+    );
+    if subject.site.action == Action::Logs && !is_about_order {
+        return None;
+    }
+    // Beside other tests, a null check or a flag mostly just enables them.
+    let is_decisive = |claim: &&Claim<'r>| {
+        claims.len() == 1 || claim.holds && matches!(claim.sense, Sense::Contains(_))
+    };
+    claims.iter().filter(is_decisive).find_map(|&claim| state(subject, claim))
 }
 
 fn state<'r>(subject: &Subject<'r>, claim: Claim<'r>) -> Option<State<'r>> {
@@ -44,19 +56,6 @@ fn state<'r>(subject: &Subject<'r>, claim: Claim<'r>) -> Option<State<'r>> {
             (true, &[Effect::Sets, Effect::SetsTrue], None)
         }
         _ => return None,
-    };
-    let name = |write: &'r Write| write.place.function.rsplit('.').next().unwrap_or_default();
-    let constructs = |write| {
-        is_constructor(
-            name(write),
-            write
-                .place
-                .function
-                .split('.')
-                .next()
-                .filter(|_| write.place.function.contains('.'))
-                .unwrap_or_default(),
-        )
     };
     let writes: Vec<_> =
         field.writes.iter().filter(|write| effects.contains(&write.effect)).collect();
@@ -123,4 +122,8 @@ impl State<'_> {
     pub(crate) fn is_thread_local(&self) -> bool {
         self.field.type_name.as_deref() == Some("ThreadLocal")
     }
+}
+
+pub(crate) fn constructs(write: &Write) -> bool {
+    write.place.function.split_once('.').is_some_and(|(class, name)| is_constructor(name, class))
 }

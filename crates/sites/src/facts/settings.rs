@@ -56,11 +56,7 @@ fn setting<'a>(expr: &'a Expr, text: impl Fn(&'a Expr) -> Option<String>) -> Opt
                 (Some("System"), "getProperty") | (Some("Boolean"), "getBoolean") => {
                     SettingKind::SystemProperty
                 }
-                (_, name)
-                    if names::starts_with_word(name, &["get", "fetch", "contains", "has"]) =>
-                {
-                    store(object?)?
-                }
+                (_, name) if takes_key(name) => store(object?)?,
                 _ => return None,
             };
             (kind, text(&call.args.first()?.value)?)
@@ -68,6 +64,17 @@ fn setting<'a>(expr: &'a Expr, text: impl Fn(&'a Expr) -> Option<String>) -> Opt
         _ => return None,
     };
     Some(Setting { kind, key })
+}
+
+/// `getInt` takes a key, but `getPort` may take a default.
+fn takes_key(method: &str) -> bool {
+    const KINDS: &[&str] = &[
+        "key", "property", "value", "raw", "trimmed", "string", "strings", "int", "integer",
+        "long", "float", "double", "bool", "boolean", "enum", "class", "classes", "time",
+        "duration", "password",
+    ];
+    names::starts_with_word(method, &["get", "fetch", "contains", "has", "getint", "getboolean"])
+        && names::words(method).nth(1).is_none_or(|kind| names::is_any(kind, KINDS))
 }
 
 fn store(object: &Expr) -> Option<SettingKind> {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use throwsite_model::{Action, Place, Record, Test};
 
-use super::text::{has_word, is_word};
+use super::text::{Lines, has_word, is_word, stem};
 use crate::names;
 
 /// A message is found by this many bytes from the start of one of its words.
@@ -140,9 +140,8 @@ fn search(index: &Index<'_>, records: &[Vec<Record>], file: TestFile<'_>) -> Vec
         if found.iter().filter(|(other, _)| *other == record).count() >= MAX_TESTS {
             continue;
         }
-        let (numbers, lines) = lines.get_or_insert_with(|| {
-            (super::text::Lines::new(file.text), file.text.lines().collect::<Vec<_>>())
-        });
+        let (numbers, lines) = lines
+            .get_or_insert_with(|| (Lines::new(file.text), file.text.lines().collect::<Vec<_>>()));
         let line = numbers.number(start);
         let at = line as usize - 1;
         if expects(&file.text[..start - 1], &lines[at.saturating_sub(3)..lines.len().min(at + 2)])
@@ -222,10 +221,6 @@ fn shared(record: &Record, text: &str) -> Option<usize> {
         }
     }
     ((after_hole || trimmed(rest).is_empty()) && size * 4 >= text.len()).then_some(size)
-}
-
-fn stem(path: &str) -> &str {
-    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
 }
 
 /// Whether a test's file is named after a source file: `KilnTest`, `test_kiln`.

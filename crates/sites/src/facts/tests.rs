@@ -55,6 +55,18 @@ fn an_override_is_reached_from_its_parent_but_not_from_a_sibling() {
 }
 
 #[test]
+fn a_class_inherits_from_a_namesake_whose_package_it_spells_out() {
+    let kiln =
+        r#"public class Kiln { public void fire() { throw new Error("the kiln is cold"); } }"#;
+    let gas = "public class Gas { public static class Kiln extends org.heat.Kiln {} }";
+    let user = "import org.heat.Kiln;
+        class Studio { Gas.Kiln kiln; public void open() { this.kiln.fire(); } }";
+    let tree =
+        [("org/heat/Kiln.java", kiln), ("org/heat/Gas.java", gas), ("app/Studio.java", user)];
+    assert_eq!(routes(&facts(&tree)), ["Studio.open"]);
+}
+
+#[test]
 fn an_untyped_receiver_is_no_caller() {
     let kiln = "class Kiln:\n def fire(self):\n  raise OSError('the kiln is cold')\n";
     let user = "from kiln import Kiln\ndef sure():\n k = Kiln()\n k.fire()\ndef unsure(gun):\n gun.fire()\n";
@@ -124,9 +136,9 @@ fn settings_are_read_through_constants_and_fields() {
             static final String PREFIX = "kiln.", MAX = PREFIX + "max";
             int max;
             Kiln(Config conf) { max = conf.getInt(MAX, 9); }
-            void load(int pots, Map<String, String> labels) {
+            void load(int pots, Map<String, String> labels, Config conf) {
                 String unrelated = System.getenv("HOME");
-                if (pots > max && System.getenv("FORCE") == null && labels.get("x") == null) {
+                if (pots > max && System.getenv("FORCE") == null && labels.get("x") == conf.getKeystore("a.jks")) {
                     throw new IllegalArgumentException("the kiln is full");
                 }
             }

@@ -81,3 +81,8 @@ pub(super) fn roots<'c>(code: &'c str, receiver: Option<&str>) -> Vec<Root<'c>> 
     }
     roots
 }
+
+/// A file's name up to its first dot.
+pub(super) fn stem(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
+}

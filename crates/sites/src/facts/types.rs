@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::text::is_word;
+use super::text::{is_word, stem};
 use crate::form::{Class, Function, Span, Variable};
-use crate::symbols::{FileId, Item, Source, Symbols, Type};
+use crate::names::is_capitalized;
+use crate::symbols::{FileId, Item, Source, Symbol, Symbols, Type};
 
 pub(super) struct Types<'s, 'a> {
     symbols: &'s Symbols<'a>,
@@ -34,6 +35,18 @@ impl<'s, 'a> Types<'s, 'a> {
     /// is sure.
     pub(super) fn named(&self, file: FileId, name: &str) -> Option<Type<'a>> {
         let (&name, &(namesakes, _)) = self.census.get_key_value(name)?;
+        if let Some(imported) = self.imported(file, name).filter(|_| namesakes > 1) {
+            // `Outer.Name` is another class, which will do only if it extends the imported one.
+            let mut outers =
+                qualifiers(self.symbols.sources[file].text, name).filter(|q| is_capitalized(q));
+            let extends_it = |outer| {
+                let nested = self.in_file_called(file, name, |path| stem(path) == outer);
+                nested.is_some_and(|nested| {
+                    self.lineage(nested).any(|t| (t.file, t.name) == (imported.file, name))
+                })
+            };
+            return outers.all(extends_it).then_some(imported);
+        }
         let found = self.symbols.type_named(file, name);
         let (here, there) = (&self.symbols.sources[file], &self.symbols.sources[found.file]);
         let is_sure = match &found.class?.outer {
@@ -53,6 +66,22 @@ impl<'s, 'a> Types<'s, 'a> {
         is_sure.then_some(found)
     }
 
+    /// The class of an import such as `org.heat.Kiln`, if it has the file `org/heat/Kiln.java`.
+    fn imported(&self, file: FileId, name: &'a str) -> Option<Type<'a>> {
+        let end = format!("{}/{name}.", self.symbols.import(file, name)?.module);
+        self.in_file_called(file, name, |path| path.contains(&end))
+    }
+
+    fn in_file_called(
+        &self,
+        from: FileId,
+        name: &'a str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Option<Type<'a>> {
+        let found = self.symbols.nearest(from, "", name, |other| is_wanted(other.path));
+        found.into_iter().find_map(Symbol::as_type)
+    }
+
     pub(super) fn class_called(
         &self,
         file: FileId,
@@ -65,8 +94,27 @@ impl<'s, 'a> Types<'s, 'a> {
     /// A type and its ancestors, nearest first.
     pub(super) fn lineage(&self, of: Type<'a>) -> impl Iterator<Item = Type<'a>> {
         let known = of.class.and_then(|class| self.lineages.get(&(of.file, class.span)));
-        let all = known.map(|known| known.get_or_init(|| self.symbols.lineage(of)));
+        let all = known.map(|known| known.get_or_init(|| self.ancestry(of)));
         [of].into_iter().chain(all.into_iter().flatten().skip(1).copied())
+    }
+
+    /// Goes on past a class that extends its namesake, where it spells out that one's package.
+    fn ancestry(&self, of: Type<'a>) -> Vec<Type<'a>> {
+        let mut lineage = self.symbols.lineage(of);
+        let is_namesake =
+            |pair: &[Type<'a>]| pair[0].name == pair[1].name && pair[1].class.is_none();
+        let Some(at) = lineage.windows(2).position(is_namesake) else { return lineage };
+        let Type { name, file, class } = lineage[at];
+        let text = class.map_or("", |class| class.span.of(self.symbols.sources[file].text));
+        let header = text.split('{').next().unwrap_or_default();
+        let is_named = |path: &str| {
+            let package = path.rsplit('/').nth(1).unwrap_or_default();
+            stem(path) == name && header.contains(&format!(".{package}.{name}"))
+        };
+        if let Some(parent) = self.in_file_called(file, name, is_named).filter(|t| t.file != file) {
+            lineage.splice(at + 1..at + 2, self.symbols.lineage(parent));
+        }
+        lineage
     }
 
     pub(super) fn has_one_heir(&self, of: Type<'a>) -> bool {
