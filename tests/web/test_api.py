@@ -26,7 +26,7 @@ def test_the_api_answers_as_the_command_line_does_and_fits_its_schemas(shared, s
     answer = shared.json("lookup", TRACE)
     assert check("/api/search", server.json("/api/search", {"text": TRACE})) == answer
     for name in ["q", "message"]:
-        assert server.json(f"/api/search?{urlencode({name: TRACE})}&repo=") == answer
+        assert server.json(f"/api/search?{urlencode({name: TRACE})}&repo=&limit=") == answer
     assert check("/api/repos", server.json("/api/repos")) == shared.json("list")
 
     found, shown = answer["matches"][0], shared.json("show", answer["matches"][0]["id"])

@@ -31,7 +31,7 @@ def test_a_pasted_trace_leads_to_the_page_of_its_root_cause(open_page, server):
     expect(page.locator(".origin")).to_contain_text("Derived from the source of pottery/kiln")
 
 
-def test_the_keyboard_is_enough_and_a_tie_says_so(open_page, server):
+def test_the_keyboard_is_enough_and_a_guess_says_so(open_page, server):
     page = open_page(server.url)
     expect(page.get_by_role("textbox")).to_be_focused()
     page.keyboard.type("rack is warped")

@@ -209,3 +209,15 @@ def test_an_import_adds_to_a_scan_and_never_displaces_it(catalog, empty):
     assert "kept this catalog's pottery/kiln" in catalog.run("import", empty.folder / "site").stderr
     assert len(catalog.json("list", "pottery/kiln")) == len(scanned)
     assert catalog.json("list", "clay/glaze") == empty.json("list", "clay/glaze")
+
+
+def test_a_password_in_a_url_is_sent_and_not_stored(shared, empty):
+    record = shared.json("list", "pottery/kiln")[0]
+    with shared.serve(THROWSITE_TOKEN="glaze-1234") as server:
+        url = f"{server.url}/api/errors/{record['id']}"
+        refused = empty.run("import", url.replace("//", "//me:wrong-1234@"), code=2).stderr
+        empty.run("import", url.replace("//", "//me:glaze-1234@"))
+    assert "401" in refused
+    assert "wrong-1234" not in refused
+    assert empty.json("list", "pottery/kiln")[0]["sourceCode"] == record["sourceCode"]
+    assert not any(b"glaze-1234" in content for content in contents(empty.folder).values())

@@ -115,17 +115,29 @@ pub(crate) fn repos(catalog: &Catalog) -> Result<Texts> {
     Ok(vec![serde_json::to_string(&Repos::read(catalog)?)?])
 }
 
-/// The answer of `refresh_dataset`.
-pub(crate) fn dataset(catalog: &Catalog, imported: Option<Imported>) -> Result<Texts> {
+/// The answer of `refresh_dataset`, given the outcome for each source that had changed.
+pub(crate) fn dataset(
+    catalog: &Catalog,
+    outcomes: Vec<throwsite_dataset::Result<Imported>>,
+) -> Result<Texts> {
+    let (mut updated, mut rejected, mut failures) = (false, Vec::new(), Vec::new());
+    for outcome in outcomes {
+        match outcome {
+            Ok(imported) => {
+                updated |= imported.errors + imported.revisions > 0;
+                rejected.extend(imported.rejected);
+            }
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
     let Repos { repos, dataset_version } = Repos::read(catalog)?;
     let errors: u64 = repos.iter().map(|repo| u64::from(repo.error_count)).sum();
-    let updated = imported.as_ref().is_some_and(|done| done.errors + done.revisions > 0);
     let mut answer =
         json!({ "updated": updated, "datasetVersion": dataset_version, "errors": errors });
-    if let Some(Imported { mut rejected, .. }) = imported.filter(|done| !done.rejected.is_empty()) {
+    if !rejected.is_empty() {
         answer["rejectedCount"] = rejected.len().into();
-        rejected.truncate(20);
-        answer["rejected"] = rejected.into();
+        answer["rejected"] = rejected.into_iter().take(20).collect();
     }
+    ensure!(failures.is_empty(), "{}; the old data was kept. {answer}", failures.join("; "));
     Ok(vec![answer.to_string()])
 }

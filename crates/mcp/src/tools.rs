@@ -81,12 +81,11 @@ impl Tools {
             }
             "list_repos" => self.readers.run(|reader| reading::repos(reader.catalog)).await?,
             "refresh_dataset" if self.caller == Caller::Anyone => {
-                self.readers.run(|reader| reading::dataset(reader.catalog, None)).await?
+                self.readers.run(|reader| reading::dataset(reader.catalog, Vec::new())).await?
             }
             "refresh_dataset" => {
                 self.write(|catalog| {
-                    let imported = throwsite_dataset::refresh(catalog);
-                    reading::dataset(catalog, imported.context("the old data was kept")?)
+                    reading::dataset(catalog, throwsite_dataset::refresh(catalog)?)
                 })
                 .await
             }

@@ -107,7 +107,11 @@ impl App {
 
 fn read_form(form: &[u8]) -> Result<SearchRequest, Failure> {
     let unreadable = |error| Failure::bad_request(format!("the parameters are not valid: {error}"));
-    serde_urlencoded::from_bytes(form).map_err(unreadable)
+    // A field that was left empty, as in `limit=`, is one that was not given.
+    let is_empty =
+        |field: &[u8]| field.iter().position(|&b| b == b'=') == field.len().checked_sub(1);
+    let given: Vec<_> = form.split(|&byte| byte == b'&').filter(|field| !is_empty(field)).collect();
+    serde_urlencoded::from_bytes(&given.join(&b'&')).map_err(unreadable)
 }
 
 fn answer(reader: &mut Reader<'_>, request: &SearchRequest) -> Result<Answer, Failure> {

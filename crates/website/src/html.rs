@@ -59,6 +59,11 @@ pub(crate) fn path(path: &str) -> Html {
     Html(text(path, 500).0.replace('/', "/<wbr>"))
 }
 
+/// Source text that may break before each dot.
+pub(crate) fn expression(source: &str) -> Html {
+    Html(text(source, 400).0.replace('.', "<wbr>."))
+}
+
 /// A line of prose, in which only code spans are markup.
 pub(crate) fn line(prose: &str) -> Html {
     let (mut html, mut room) = (Html::default(), Some(3000));

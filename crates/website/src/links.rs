@@ -95,6 +95,11 @@ impl Links {
         self.hosting == Hosting::Served
     }
 
+    /// A feed needs whole URLs, which a server can make from the request.
+    pub(crate) fn has_feed(&self) -> bool {
+        self.is_served() || self.base_url.is_some()
+    }
+
     /// The whole URL where it is known, and else the path.
     pub(crate) fn absolute(&self, path: &str) -> String {
         self.base_url.as_ref().map_or_else(|| path.to_owned(), |url| format!("{url}{path}"))

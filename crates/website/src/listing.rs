@@ -46,9 +46,12 @@ impl Row {
     }
 }
 
+/// A revision, in one version of the catalog.
+type ListKey = (Revision, String);
+
 /// The rows of the revisions that were last listed, for all threads.
 pub struct Listings {
-    lists: Mutex<VecDeque<(Revision, Arc<[Row]>)>>,
+    lists: Mutex<VecDeque<(ListKey, Arc<[Row]>)>>,
     /// Beyond this many rows, the oldest lists are forgotten.
     capacity: usize,
 }
@@ -67,8 +70,8 @@ impl Website<'_> {
     /// The gravest first, then by path and line.
     pub(crate) fn rows(&self, revision: &Revision) -> Result<Arc<[Row]>> {
         let cache = || self.listings.lists.lock().unwrap_or_else(PoisonError::into_inner);
-        // A rescan changes the revision's time, so a stale list is never equal.
-        if let Some((_, rows)) = cache().iter().find(|(known, _)| known == revision) {
+        let key = (revision.clone(), self.catalog.dataset_version()?);
+        if let Some((_, rows)) = cache().iter().find(|(known, _)| *known == key) {
             return Ok(rows.clone());
         }
         let mut rows: Vec<_> =
@@ -77,11 +80,11 @@ impl Website<'_> {
         let rows: Arc<[Row]> = rows.into();
         let mut cache = cache();
         let mut held = rows.len();
-        cache.retain(|(_, rows)| {
+        cache.retain(|((_, version), rows)| {
             held += rows.len().max(PAGE_SIZE);
-            held <= self.listings.capacity
+            held <= self.listings.capacity && *version == key.1
         });
-        cache.push_front((revision.clone(), rows.clone()));
+        cache.push_front((key, rows.clone()));
         Ok(rows)
     }
 }

@@ -70,7 +70,9 @@ impl Website<'_> {
                 html::source(&text, &found.file_path, shown, |line| marked.contains(&line))
             };
             source = self.catalog.source(&stored)?.map(mark);
-            fixes = found.first_fixes(self.catalog, &stored, FIXES)?;
+            if found.confident {
+                fixes = found.first_fixes(self.catalog, &stored, FIXES)?;
+            }
         }
         let rivals = answer.rivals(found).filter(|_| !found.confident);
         Ok(Card {

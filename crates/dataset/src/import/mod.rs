@@ -31,34 +31,33 @@ pub struct Imported {
 
 /// Imports a file, a folder or a URL.
 pub fn import(catalog: &Catalog, source: &str) -> Result<Imported> {
-    store(catalog, vec![Source::open(source)?])
+    store(catalog, &Source::open(source)?)
 }
 
-/// Imports again each source that has changed, all of them or none. `None` means that none has.
-pub fn refresh(catalog: &Catalog) -> Result<Option<Imported>> {
-    let mut changed = Vec::new();
-    for (source, digest) in catalog.imports()? {
-        changed.extend(Some(Source::open(&source)?).filter(|source| source.digest != digest));
-    }
-    (!changed.is_empty()).then(|| store(catalog, changed)).transpose()
+/// Imports again each source that has changed. One that fails does not hold up the others.
+pub fn refresh(catalog: &Catalog) -> Result<Vec<Result<Imported>>> {
+    let again = |(source, digest): (String, String)| match Source::open(&source) {
+        Ok(source) if source.digest == digest => None,
+        opened => Some(opened.and_then(|source| store(catalog, &source))),
+    };
+    Ok(catalog.imports()?.into_iter().filter_map(again).collect())
 }
 
-fn store(catalog: &Catalog, sources: Vec<Source>) -> Result<Imported> {
+fn store(catalog: &Catalog, source: &Source) -> Result<Imported> {
     let mut report = Imported::default();
-    let contents = sources.iter().map(|source| source.fetch(&mut report.notes));
-    let contents = contents.collect::<Result<Vec<_>>>()?;
+    let content = source.fetch(&mut report.notes)?;
     let mut store = Store { catalog, import: catalog.begin_import()?, report };
-    for (source, content) in sources.iter().zip(contents) {
-        match content {
-            Content::Own(revisions) => revisions.iter().try_for_each(|file| store.own(file))?,
-            Content::Foreign(repos) => repos.into_iter().try_for_each(|r| store.foreign_repo(r))?,
-            Content::Records(records) => store.single_records(records)?,
+    match content {
+        Content::Own(revisions) => revisions.iter().try_for_each(|file| store.own(file))?,
+        Content::Foreign(repos) => {
+            repos.into_iter().try_for_each(|repo| store.foreign_repo(repo))?
         }
-        store.import.remember(&source.name, &source.digest)?;
+        Content::Records(records) => store.single_records(records)?,
     }
     let Store { import, report, .. } = store;
     if report.errors + report.revisions > 0 || report.rejected.is_empty() {
-        import.commit(sources[0].version())?;
+        import.remember(&source.name, &source.digest)?;
+        import.commit(source.version())?;
     }
     Ok(report)
 }

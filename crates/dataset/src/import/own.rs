@@ -23,6 +23,7 @@ impl Store<'_> {
         }
 
         let (mut gathered, mut errors) = (Gathered::new(head.info.clone()), 0);
+        let rejected_before = self.report.rejected.len();
         for line in lines.into_iter::<SourceFile<Value>>() {
             let SourceFile { source, committed, records } = line.map_err(|e| unreadable(&e))?;
             let read = |value: &Value| {
@@ -33,6 +34,9 @@ impl Store<'_> {
             errors += self.gather(&mut gathered, SourceFile { source, committed, records })?;
         }
 
+        if gathered.ids.is_empty() && self.report.rejected.len() > rejected_before {
+            return Ok(());
+        }
         let mut held = self.catalog.revisions(repo)?.into_iter();
         let held = held.find(|held| held.info.name == head.info.name);
         match held.as_ref().and_then(|held| reason_to_keep(held, &head, analyzed_at)) {
