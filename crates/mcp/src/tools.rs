@@ -12,7 +12,9 @@ use crate::{Caller, Tools, local, reading};
 /// What a tool answers: a few pieces of text.
 pub(crate) type Texts = Vec<String>;
 
+// Some models' APIs refuse an object schema that has no `properties`.
 #[derive(JsonSchema)]
+#[schemars(extend("properties" = {}))]
 struct Nothing {}
 
 pub(crate) fn offered_to(caller: Caller) -> Vec<Tool> {
