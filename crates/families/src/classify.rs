@@ -93,11 +93,14 @@ fn caught(site: &Site) -> Vec<&str> {
 
 static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
 
+/// A family, one of its phrases, and the weight of that. A phrase without weight is a veto.
+type Weighted = (usize, Phrase, Option<u8>);
+
 /// The signals of all families, each with its family's place in `FAMILIES`.
 #[derive(Default)]
 struct Index {
-    /// By the key of the first word. A phrase without weight is a veto.
-    phrases: FxHashMap<&'static [u8], Vec<(usize, Phrase, Option<u8>)>>,
+    /// By the key of the first word.
+    phrases: FxHashMap<&'static [u8], Vec<Weighted>>,
     classes: FxHashMap<&'static str, usize>,
     codes: FxHashMap<&'static str, usize>,
 }
