@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use throwsite_model::Record;
 
 /// Ways to tell that two records are the same site, the surest first.
-const LIKENESSES: [fn(&Record) -> String; 5] = [
+const LIKENESSES: [fn(&Record) -> String; 4] = [
     // It gained, lost or changed its code.
     |record| format!("{:?}", (&record.file_path, record.message(), &record.lead().function)),
     // Its file was moved or renamed.
@@ -13,7 +13,6 @@ const LIKENESSES: [fn(&Record) -> String; 5] = [
     // It was reworded.
     |record| format!("{:?}", (place(record), &record.lead().guard, record.lead().start_line)),
     |record| format!("{:?}", (place(record), &record.lead().guard)),
-    |record| format!("{:?}", (place(record), record.lead().start_line)),
 ];
 
 fn place(record: &Record) -> impl std::fmt::Debug {

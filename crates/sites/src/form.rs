@@ -111,6 +111,8 @@ pub(crate) enum Kind {
     Return(Box<Expr>),
     /// `break`, `continue` or `goto`.
     Leave,
+    /// Where a `goto` can arrive.
+    Label,
     /// Where an entry of the unit's tables stands.
     Function(u32),
     Class(u32),
@@ -120,8 +122,10 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Operator {
     And,
-    /// `||`, `or`, `??` and `?:`, which all give the first value that is there.
+    /// Gives the first value that is true.
     Or,
+    /// `??`: gives the first value that is not null.
+    Coalesce,
     Equal,
     NotEqual,
     /// `%`: a format call if the left side is text.

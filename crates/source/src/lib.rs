@@ -22,5 +22,9 @@ pub use tree::{SourceFile, Tree};
 /// with Unix line ends.
 pub fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    }
 }

@@ -34,12 +34,17 @@ impl<'a> Walker<'a> {
             return value;
         }
         if raise.is_none() && self.depth() == 0 && !self.may_raise(&plain) {
+            self.lend(call);
             return Value::deferred(place, Deferred::Call(plain));
         }
+        let found = self.found.len();
         let call = if self.frame.is_expanded { plain.given() } else { plain.clone() };
         // A text that the file's own code gets back is worked out again if it turns out to matter.
         let value =
             self.raising_call(&call, raise).filter(|value| self.depth() > 0 || !value.is_text());
+        if self.depth() == 0 && self.found.len() == found && !super::logging::logs(call.name()) {
+            self.lend(call.call);
+        }
         value.unwrap_or_else(|| Value::deferred(place, Deferred::Call(plain)))
     }
 
@@ -178,7 +183,11 @@ impl<'a> Walker<'a> {
         }
         let raise =
             row.or_else(|| self.raise_by_name(call, callee.is_some()).filter(|_| !makes_object));
-        raise.and_then(|raise| self.raise_by(call, raise)).or(result)
+        match raise {
+            Some(raise) => self.raise_by(call, raise),
+            None => self.reply(call),
+        }
+        .or(result)
     }
 
     /// Follows a call's text into the callee, and takes the sites that it reaches as the call's.

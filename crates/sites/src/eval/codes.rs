@@ -26,12 +26,12 @@ impl Codes {
 }
 
 impl<'a> Walker<'a> {
-    /// The arguments after the message fill its holes, so only named ones can be codes.
-    pub(super) fn codes_of_call(&mut self, call: &Invocation<'a>, message_at: usize) -> Codes {
+    /// The arguments after a format fill its holes, so only named ones can be codes.
+    pub(super) fn codes_of_call(&mut self, call: &Invocation<'a>) -> Codes {
         let is_format = |arg: &Argument<'a>| {
             arg.value.as_text().is_some_and(|text| self.dialect_of(text).is_some())
         };
-        let filling = call.args.iter().position(is_format).unwrap_or(usize::MAX).min(message_at);
+        let filling = call.args.iter().position(is_format).unwrap_or(usize::MAX);
         let candidates =
             call.args.iter().enumerate().filter(|(at, arg)| *at <= filling || arg.name.is_some());
         let args: Vec<_> = candidates.map(|(_, arg)| arg.clone()).collect();
@@ -40,7 +40,7 @@ impl<'a> Walker<'a> {
         let is_http = |name: &str| {
             names::has_word(
                 name,
-                &["http", "abort", "send", "create", "api", "response", "status", "web"],
+                &["http", "abort", "send", "create", "api", "response", "status", "web", "throw"],
             )
         };
         if receiver.into_iter().chain([call.name()]).any(is_http) {
@@ -122,7 +122,7 @@ fn is_token(text: &str) -> bool {
     let is_compound = names::words(text).count() > 1 || text.contains(|c: char| c.is_ascii_digit());
     (3..=80).contains(&text.len())
         && text.chars().all(is_code_char)
-        && (is_compound || is_errno(text))
+        && (is_compound || (names::is_constant_case(text) && !super::logging::logs(text)))
 }
 
 /// What is a code wherever it stands: `ERR_INVALID_URL`, `ER_NO_DB_ERROR`, `E0308`, `ENOENT`.
@@ -136,7 +136,12 @@ pub(super) fn looks_like_code(text: &str) -> bool {
         && (names::starts_with_word(text, &["err", "er", "e", "error", "errcode"])
             || names::ends_with_word(text, &["err", "error"])
             || names::has_word(text, &["err"]));
-    names::is_constant_case(text) && is_token(text) && (is_numbered || is_named || is_errno(text))
+    let is_level =
+        names::has_word(text, &["log", "syslog", "kern", "level", "severity", "priority"]);
+    names::is_constant_case(text)
+        && is_token(text)
+        && !is_level
+        && (is_numbered || is_named || is_errno(text))
 }
 
 fn is_errno(text: &str) -> bool {
@@ -146,13 +151,13 @@ fn is_errno(text: &str) -> bool {
     text.starts_with('E') && ERRNO.split(' ').any(|errno| errno == text)
 }
 
-fn status_number(value: &Value<'_>) -> Option<u16> {
+pub(super) fn status_number(value: &Value<'_>) -> Option<u16> {
     let Data::Number(number) = value.data else { return None };
     number.parse().ok().filter(|status| (400..600).contains(status))
 }
 
 /// `NOT_FOUND`, `StatusNotFound`, `SC_NOT_FOUND`, `HTTP_404_NOT_FOUND`.
-fn status_named(name: &str) -> Option<u16> {
+pub(super) fn status_named(name: &str) -> Option<u16> {
     const STATUSES: [(&str, u16); 22] = [
         ("badrequest", 400),
         ("unauthorized", 401),
@@ -177,8 +182,8 @@ fn status_named(name: &str) -> Option<u16> {
         ("serviceunavailable", 503),
         ("gatewaytimeout", 504),
     ];
-    let words =
-        names::words(name).skip_while(|word| names::is_any(word, &["http", "status", "sc"]));
+    let words = names::words(name)
+        .skip_while(|word| names::is_any(word, &["http", "response", "status", "sc"]));
     let words = words.collect::<String>().to_ascii_lowercase();
     STATUSES.iter().find(|(known, _)| *known == words).map(|(_, status)| *status)
 }

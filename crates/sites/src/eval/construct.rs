@@ -161,7 +161,7 @@ impl<'a> Walker<'a> {
             raised.texts =
                 filled.alternatives().iter().filter_map(Value::as_text).cloned().collect();
         }
-        raised.codes.add(self.codes_of_call(call, usize::MAX));
+        raised.codes.add(self.codes_of_call(call));
         self.note_object(call.place, &object, raised)
     }
 

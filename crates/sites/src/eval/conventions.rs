@@ -103,6 +103,7 @@ impl<'a> Walker<'a> {
                 Raise::logs(level)
             }
             _ if names::has_word(name, &WARNS) => Raise::logs(Severity::Warning),
+            _ if name == "throw" && call.receiver.is_none() => return None,
             _ if names::has_word(name, &["throw", "raise"]) => Raise::throws(""),
             _ if names::has_word(name, &FAILS) || is_factory() || fills_error() => Raise::builds(),
             _ if names::words(name).any(is_log_word) && !has_source => Raise::logs(Severity::Info),
@@ -179,7 +180,7 @@ impl<'a> Walker<'a> {
         let mut raised = self.raised(&message, raise);
         raised.class =
             helper.class.as_deref().map(|name| self.symbols.type_named(call.scope.file, name));
-        raised.codes = self.codes_of_call(call, helper.message);
+        raised.codes = self.codes_of_call(call);
         Some(self.note(call.place, raised, None))
     }
 }

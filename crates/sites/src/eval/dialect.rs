@@ -4,7 +4,7 @@ use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
-    /// `%s`, `%-5.2f`, `%2$s`, `%[2]v`, `%(name)s`, `%{name}`, `%<name>d`
+    /// `%s`, `%-5.2f`, `%2$s`, `%2%`, `%[2]v`, `%(name)s`, `%{name}`, `%<name>d`
     Printf,
     /// `{}`, `{0}`, `{name!r:>8}`, with `{{` for a brace
     Braces,
@@ -82,7 +82,11 @@ fn printf<'t>(text: &'t str, out: &mut Vec<Token<'t>>) -> Option<usize> {
     let mut rest = text.strip_prefix('%')?;
     let mut key = Key::Next;
     let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-    if let Some(after) = rest[digits..].strip_prefix('$') {
+    if digits > 0 && rest[digits..].starts_with('%') {
+        let key = Key::At(rest[..digits].parse::<usize>().ok()?.checked_sub(1)?);
+        out.push(Token::Slot { key, verbatim: true, written: &text[..digits + 2] });
+        return Some(digits + 2);
+    } else if let Some(after) = rest[digits..].strip_prefix('$') {
         (key, rest) = (Key::At(rest[..digits].parse::<usize>().ok()?.checked_sub(1)?), after);
     } else if let Some((name, after)) = enclosed(rest, "{", "}").filter(|(name, _)| is_field(name))
     {

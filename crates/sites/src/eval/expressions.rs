@@ -30,6 +30,12 @@ impl<'a> Walker<'a> {
         let unit = self.symbols.sources[place.file].unit;
         let data = match &expr.kind {
             Kind::Unknown | Kind::Leave => Data::Unknown,
+            Kind::Label => {
+                for (name, held) in self.frame.locals.history(0) {
+                    self.frame.locals.set(name, held);
+                }
+                Data::Unknown
+            }
             Kind::Opaque(operands) => {
                 operands.iter().for_each(|operand| drop(self.eval(operand)));
                 Data::Unknown
@@ -159,8 +165,8 @@ impl<'a> Walker<'a> {
         [left, right]: &'a [Expr; 2],
     ) -> Value<'a> {
         let first = self.eval(left);
-        if matches!(operator, Operator::And | Operator::Or) {
-            return self.short_circuit(place, operator == Operator::And, (left, first), right);
+        if matches!(operator, Operator::And | Operator::Or | Operator::Coalesce) {
+            return self.short_circuit(place, operator, (left, first), right).at(place);
         }
         let second = self.eval(right);
         match operator {

@@ -5,7 +5,7 @@ use super::Walker;
 use super::guard::Guard;
 use super::locals::{Changes, THIS};
 use super::value::{Data, Piece, Place, Value};
-use crate::form::{Expr, Kind, Loop, Switch, Try};
+use crate::form::{Expr, Kind, Loop, Operator, Switch, Try};
 
 /// A followed call's loop over a known list of at most this many items is run item by item.
 const MAX_ROUNDS: usize = 16;
@@ -15,7 +15,7 @@ type Outcome<'a> = Option<(Value<'a>, Changes<'a>)>;
 
 impl<'a> Walker<'a> {
     pub(super) fn block(&mut self, place: Place, body: &'a [Expr]) -> Value<'a> {
-        let mut last = Value::unknown(place);
+        let (mut last, hidden) = (Value::unknown(place), self.frame.hidden.len());
         for statement in body {
             if self.frame.has_left && self.depth() > 0 {
                 break;
@@ -24,6 +24,11 @@ impl<'a> Walker<'a> {
             let had_left = std::mem::take(&mut self.frame.has_left);
             last = self.eval(statement);
             self.frame.has_left |= had_left;
+        }
+        if self.frame.hidden.len() > hidden && self.raw(place).starts_with('{') {
+            for (name, outer) in self.frame.hidden.split_off(hidden).into_iter().rev() {
+                self.frame.locals.set(name, outer);
+            }
         }
         last
     }
@@ -75,15 +80,20 @@ impl<'a> Walker<'a> {
     pub(super) fn short_circuit(
         &mut self,
         place: Place,
-        is_and: bool,
+        operator: Operator,
         (left, first): (&'a Expr, Value<'a>),
         right: &'a Expr,
     ) -> Value<'a> {
+        let is_and = operator == Operator::And;
         match self.truth(&first) {
             Some(truth) if truth == is_and => self.eval(right),
             Some(_) => first,
             None => {
-                let guard = if is_and { Guard::If(left) } else { Guard::Else(left) };
+                let guard = match operator {
+                    Operator::And => Guard::If(left),
+                    Operator::Coalesce => Guard::Absent(left.span),
+                    _ => Guard::Else(left),
+                };
                 let second = self.try_branch(Some(guard), |walker| walker.eval(right));
                 let decides =
                     second.as_ref().and_then(|(second, _)| self.truth(second)) == Some(!is_and);
@@ -126,6 +136,11 @@ impl<'a> Walker<'a> {
     fn bind_patterns(&mut self, subject: &Value<'a>, patterns: &'a [Expr]) {
         let subject = if self.depth() > 0 { self.force(subject) } else { subject.clone() };
         for pattern in patterns {
+            if let (Kind::Name(name), "match") = (&pattern.kind, self.rules().switch)
+                && !crate::names::is_capitalized(name)
+            {
+                self.frame.locals.set(name, subject.clone());
+            }
             let Kind::Call(call) = &pattern.kind else { continue };
             for (at, arg) in call.args.iter().enumerate() {
                 let Kind::Name(name) = &arg.value.kind else { continue };
@@ -150,21 +165,25 @@ impl<'a> Walker<'a> {
             }
             return Value::unknown(place);
         }
-        let outcome = self.try_branch(Some(Guard::Loop(repeat.header)), |walker| {
-            for name in repeat.assigned.iter().chain(&repeat.item) {
-                let Some(before) = walker.frame.locals.get(name).filter(|before| before.is_text())
-                else {
-                    continue;
-                };
-                let widened =
-                    Value::either(before.place, [Value::unknown(before.place), before.clone()]);
-                walker.frame.locals.set(name, widened);
-            }
-            if let Some(item) = &repeat.item {
-                walker.frame.locals.set(item, Value::unknown(subject.place));
-            }
-            walker.eval(&repeat.body)
-        });
+        let outcome = self.try_branch(
+            Some(Guard::Loop(repeat.header)).filter(|_| repeat.header != Default::default()),
+            |walker| {
+                for name in repeat.assigned.iter().chain(&repeat.item) {
+                    let Some(before) =
+                        walker.frame.locals.get(name).filter(|before| before.is_text())
+                    else {
+                        continue;
+                    };
+                    let widened =
+                        Value::either(before.place, [Value::unknown(before.place), before.clone()]);
+                    walker.frame.locals.set(name, widened);
+                }
+                if let Some(item) = &repeat.item {
+                    walker.frame.locals.set(item, Value::unknown(subject.place));
+                }
+                walker.eval(&repeat.body)
+            },
+        );
         self.go_on_after_rounds(outcome.map(|(_, changes)| changes).unwrap_or_default());
         Value::unknown(place)
     }
@@ -205,8 +224,13 @@ impl<'a> Walker<'a> {
         place: Place,
         Try { body, catches, finally }: &'a Try,
     ) -> Value<'a> {
-        let mut outcomes = vec![self.try_branch(None, |walker| walker.eval(body))];
-        let tried = outcomes[0].as_ref().map(|(_, changes)| changes.clone()).unwrap_or_default();
+        let mut tried = Changes::new();
+        let mut outcomes = vec![self.try_branch(None, |walker| {
+            let mark = walker.frame.locals.mark();
+            let value = walker.eval(body);
+            tried = walker.frame.locals.history(mark);
+            value
+        })];
         for catch in catches {
             outcomes.push(self.try_branch(Some(Guard::Catch(catch.header)), |walker| {
                 walker.frame.locals.merge(vec![Vec::new(), tried.clone()]);

@@ -263,7 +263,10 @@ impl<'a> Walker<'a> {
                         (self.depth() < MAX_DEFINITIONS).then(|| self.resolved(&value, effort)),
                     );
                     self.entered.pop();
-                    if variable.is_constant {
+                    // A macro can be defined one way or another.
+                    if variable.is_constant
+                        && self.rules_of(symbol.file).family != throwsite_model::Language::C
+                    {
                         break;
                     }
                 }

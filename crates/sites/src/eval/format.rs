@@ -51,6 +51,11 @@ impl<'a> Walker<'a> {
 
     fn fill(&mut self, format: &Text<'a>, dialect: Dialect, args: &[Argument<'a>]) -> Text<'a> {
         let mut text = Text { pieces: Vec::new(), written: format.written.clone() };
+        if let ([only], Some("{}")) = (args, format.constant().as_deref())
+            && let Some(whole) = only.value.as_text()
+        {
+            return whole.clone();
+        }
         let mut next = 0;
         for piece in &format.pieces {
             let Piece::Literal(literal, given) = piece else {

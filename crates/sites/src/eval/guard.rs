@@ -13,6 +13,7 @@ pub(super) enum Guard<'a> {
     Else(&'a Expr),
     /// A subject and the patterns that it matched: none for the default case.
     Case(&'a Expr, &'a [Expr]),
+    Absent(Span),
     Catch(Span),
     Loop(Span),
 }
@@ -54,6 +55,7 @@ impl<'a> Walker<'a> {
                     }
                 }
             }
+            Guard::Absent(span) => (ConditionKind::If, self.absent(&self.in_callers_terms(span))),
             Guard::Catch(span) => (ConditionKind::Catch, header(span)),
             Guard::Loop(span) => (ConditionKind::Loop, header(span)),
         };
@@ -67,6 +69,15 @@ impl<'a> Walker<'a> {
                 self.negated(&self.test_text(operand))
             }
             _ => self.in_callers_terms(test.span),
+        }
+    }
+
+    pub(super) fn absent(&self, subject: &str) -> String {
+        let null = self.rules().null;
+        if is_atom(subject) {
+            format!("{subject} == {null}")
+        } else {
+            format!("({subject}) == {null}")
         }
     }
 
@@ -114,7 +125,7 @@ impl<'a> Walker<'a> {
 }
 
 /// Whether code needs no brackets as an operand: it has no operator outside brackets and quotes.
-pub(super) fn is_atom(code: &str) -> bool {
+fn is_atom(code: &str) -> bool {
     let mut depth = 0;
     let outside = stretches(code).into_iter().filter(|(_, is_string)| !is_string);
     outside.flat_map(|(stretch, _)| stretch.split("->")).flat_map(str::chars).all(|c| {

@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::value::Value;
+use super::value::{Value, Written};
+
+/// So many recent changes are looked back on, so that thousands of labels do not cost their square.
+const MAX_HISTORY: usize = 256;
 
 /// The name under which the object of a method is kept.
 pub(super) const THIS: &str = "<this>";
@@ -42,6 +45,26 @@ impl<'a> Locals<'a> {
         changes.sort_by_key(|(name, _)| *name);
         changes.dedup_by_key(|(name, _)| *name);
         changes
+    }
+
+    /// Every text that each variable has held since the mark, for code that a jump can reach.
+    pub(super) fn history(&self, mark: usize) -> Changes<'a> {
+        let recent = &self.trail[mark.max(self.trail.len().saturating_sub(MAX_HISTORY))..];
+        let mut held: Vec<_> = recent.iter().collect();
+        held.sort_by_key(|(name, _)| *name);
+        let all = |changes: &[&(&'a str, Option<Value<'a>>)]| {
+            let (name, now) = (changes[0].0, self.get(changes[0].0)?);
+            let values: Vec<_> =
+                changes.iter().filter_map(|(_, old)| old.clone()).chain([now.clone()]).collect();
+            let is_assigned_text = values
+                .iter()
+                .any(|value| value.as_text().is_some_and(|text| text.written != Written::Built));
+            Some((
+                name,
+                if is_assigned_text { Value::either(now.place, values) } else { now.clone() },
+            ))
+        };
+        held.chunk_by(|a, b| a.0 == b.0).filter_map(all).collect()
     }
 
     /// Goes on after branches of which exactly one ran.

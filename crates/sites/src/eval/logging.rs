@@ -6,6 +6,7 @@ use super::rows::Raise;
 use super::value::{Invocation, Text, Value};
 use crate::form::Expr;
 use crate::names;
+use throwsite_model::Language;
 use throwsite_model::Severity;
 
 pub(super) fn logs(name: &str) -> bool {
@@ -59,7 +60,8 @@ pub(super) fn level_in(name: &str) -> Option<Severity> {
 
 /// Whether the text of a log call without a level tells of trouble.
 pub(super) fn sounds_bad(text: &Value<'_>) -> bool {
-    const TROUBLE: [&str; 10] = [
+    const TROUBLE: [&str; 11] = [
+        "couldn",
         "error",
         "failed",
         "failure",
@@ -67,7 +69,7 @@ pub(super) fn sounds_bad(text: &Value<'_>) -> bool {
         "unable",
         "invalid",
         "warning",
-        "couldn",
+        "could",
         "fatal",
         "unexpected",
     ];
@@ -160,6 +162,15 @@ impl<'a> Walker<'a> {
         });
         let is_joined = receiver_text == "console" || name.ends_with("ln");
         let raise = Raise::logs(level).at(at);
-        Some(if is_joined { raise.joined(" ") } else { raise })
+        // A text that breaks off is followed by the other arguments.
+        let last = call.arg(at).and_then(|text| text.as_text()?.pieces.last()?.as_literal());
+        let breaks_off = last.is_some_and(|last| last.ends_with([' ', '=']))
+            && self.rules().family == Language::Go;
+        Some(match name {
+            "Err" => raise.needs_text(),
+            _ if is_joined => raise.joined(" "),
+            _ if breaks_off => raise.joined(""),
+            _ => raise,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Works out the texts that a value, or a call's arguments, stand for as an error's message.
 
 use super::Walker;
+use super::replies::sentence_in;
 use super::rows::Style;
 use super::value::{Argument, Data, Deferred, Text, Value};
 use crate::names;
@@ -37,6 +38,7 @@ impl<'a> Walker<'a> {
         }
         match &value.data {
             Data::Text(_) => self.by_key(value),
+            Data::List(_) | Data::Map(_) => sentence_in(value, 2),
             Data::Object(object) => {
                 let mut fields = object.fields.iter().map(|(_, field)| self.settle(field));
                 let text = fields
@@ -84,6 +86,14 @@ impl<'a> Walker<'a> {
                 self.force(hole)
             };
             let forced = forced.map_text(|inner| vec![self.filled(inner, levels)]).at(hole.place);
+            // A format is the message, and what fills it is part of that.
+            let is_format =
+                text.given().first().is_some_and(|(_, written)| **written == text.written);
+            let forced = if is_format && forced.is_given {
+                forced.map_text(|inner| vec![inner.given_as(&text.written)]).at(hole.place)
+            } else {
+                forced
+            };
             match forced.word_count() {
                 0 => filled.push_piece(piece.clone()),
                 _ if forced.is_given || hole.is_text() => filled.push(forced),

@@ -24,6 +24,7 @@ mod message;
 mod ops;
 mod quote;
 mod raise;
+mod replies;
 mod report;
 mod resolve;
 mod rows;
@@ -87,6 +88,8 @@ struct Frame<'a> {
     /// The nearest named function.
     function: Option<&'a Function>,
     locals: Locals<'a>,
+    /// The variables that a declaration in an open block hides, with their values.
+    hidden: Vec<(&'a str, Value<'a>)>,
     guards: Vec<Guard<'a>>,
     /// Where the guards of this function start: those of an outer one no longer hold.
     guards_from: usize,
@@ -106,6 +109,7 @@ impl<'a> Frame<'a> {
             scope,
             function: None,
             locals: Locals::default(),
+            hidden: Vec::new(),
             guards: Vec::new(),
             guards_from: 0,
             arguments: Vec::new(),

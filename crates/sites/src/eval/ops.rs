@@ -7,7 +7,6 @@ use super::dialect::Dialect;
 use super::rows::Op;
 use super::value::{Argument, Data, Deferred, Invocation, Piece, Place, Text, Value};
 use crate::form::{Expr, Kind, Operator, ParamKind};
-use crate::lower::dedent;
 use crate::names;
 
 impl<'a> Walker<'a> {
@@ -38,12 +37,7 @@ impl<'a> Walker<'a> {
                     texts.get(texts.len().checked_sub(2)?..)?.iter().copied().cloned(),
                 )
             }
-            Op::Trim if call.args.len() + usize::from(call.receiver.is_some()) == 1 => {
-                self.rewrite(call, |text| text.trim().to_owned())?
-            }
-            Op::Trim => return None,
-            Op::Dedent => self.rewrite(call, |text| dedent(text).trim_matches('\n').to_owned())?,
-            Op::StripMargin => self.rewrite(call, strip_margin)?,
+            Op::Rewrite(rewrite) => self.rewrite(call, rewrite)?,
             Op::Replace => self.replace(call)?,
             Op::Join => self.join_list(call)?,
             Op::Concat(separator) => self.joined(
@@ -68,7 +62,9 @@ impl<'a> Walker<'a> {
                 _ => return None,
             },
             Op::Builder => match call.arg(0).map(|start| self.settle(start)) {
-                Some(start) if start.word_count() > 0 || start.as_constant().is_some() => start,
+                Some(start) if start.word_count() > 0 || start.as_constant().is_some() => {
+                    Value::text(place, Text::built()).appended(start)
+                }
                 Some(start) if self.type_of(&start).is_some_and(|class| class.name == "String") => {
                     Value::text(place, Text::built()).appended(start)
                 }
@@ -216,8 +212,11 @@ impl<'a> Walker<'a> {
     }
 
     fn rewrite(&mut self, call: &Invocation<'a>, rewrite: fn(&str) -> String) -> Option<Value<'a>> {
-        let text =
-            call.operands().take(2).map(|operand| self.settle(operand)).find(Value::is_text)?;
+        let only = call
+            .arg(0)
+            .filter(|_| call.receiver.as_ref().is_none_or(|module| module.name().is_some()));
+        let operand = only.or(call.receiver.as_ref().filter(|_| call.args.is_empty()))?;
+        let text = Some(self.settle(operand)).filter(Value::is_text)?;
         Some(text.map_text(|text| vec![text.rewritten(rewrite)]))
     }
 
@@ -291,7 +290,9 @@ impl<'a> Walker<'a> {
         end: &'a str,
     ) -> Option<Value<'a>> {
         let (before, receiver) = (call.receiver.as_ref()?, call.call.receiver.as_ref()?);
-        if self.is_error_list(receiver) {
+        if self.is_error_list(receiver) && !before.is_text() {
+            // The call is a site of its own, and the list is no longer what it was.
+            self.store(receiver, Value::unknown(before.place));
             return None;
         }
         let grown = grown(before, more)?;
@@ -368,9 +369,4 @@ fn map_of<'a>(call: &Invocation<'a>) -> Value<'a> {
         call.place,
         Data::Map(call.args.iter().map(named).collect::<Option<_>>().unwrap_or_else(in_turn)),
     )
-}
-
-fn strip_margin(text: &str) -> String {
-    let strip = |line| str::trim_start(line).strip_prefix('|').unwrap_or(line);
-    text.split_inclusive('\n').map(strip).collect()
 }

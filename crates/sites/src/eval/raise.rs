@@ -198,7 +198,14 @@ impl<'a> Walker<'a> {
             .or(factory)
             .map(|name| self.symbols.type_named(call.scope.file, name))
             .or(raised.class);
-        raised.codes = self.codes_of_call(call, raise.message_at);
+        raised.codes = self.codes_of_call(call);
+        // What a precondition tests, or a log line lists, is not the error's code.
+        if raise.test.is_some() || matches!(raise.style, super::rows::Style::Joined(_)) {
+            raised.codes = Codes::default();
+        }
+        if raised.codes.http_status.is_some() {
+            raised.severity = raised.severity.max(Severity::Error);
+        }
         let test = raise.test.and_then(|test| self.failed_test(call, test));
         let error = self.note(self.place_of(call, raise), raised, test);
         Some(if raise.action == Action::Builds { error } else { Value::unknown(call.place) })
@@ -221,10 +228,7 @@ impl<'a> Walker<'a> {
         let subject = self.in_callers_terms(call.call.args.first()?.value.span);
         let (kind, text) = match test {
             Test::True => (ConditionKind::Else, self.negated(&subject)),
-            Test::Present if super::guard::is_atom(&subject) => {
-                (ConditionKind::If, format!("{subject} == {}", self.rules().null))
-            }
-            Test::Present => (ConditionKind::If, format!("({subject}) == {}", self.rules().null)),
+            Test::Present => (ConditionKind::If, self.absent(&subject)),
             Test::Other => {
                 (ConditionKind::Else, self.negated(&format!("{}({subject})", call.name())))
             }
@@ -296,6 +300,15 @@ impl<'a> Walker<'a> {
                 _ => {}
             }
         }
+        // A class that is held in a variable: `raise kind("…")`.
+        if let Some(Deferred::Call(call)) = value.as_deferred()
+            && call.args.iter().any(|arg| arg.value.word_count() > 1)
+            && self.callee(call).is_none()
+        {
+            let message = self.guess_message(&call.args);
+            let raised = self.raised(&message, Raise { action, ..Raise::builds() });
+            return self.note(value.place, raised, None);
+        }
         let forced = self.force(&value);
         let bare_class = match (&forced.data, forced.constant_name()) {
             (Data::Class(class), _) => Some(*class),
@@ -312,7 +325,11 @@ impl<'a> Walker<'a> {
         if forced.error().is_some() {
             return forced;
         }
-        let raised = self.raised(&forced, Raise { action, ..Raise::builds() });
+        let mut raised = self.raised(&forced, Raise { action, ..Raise::builds() });
+        if let Data::List(_) | Data::Map(_) = forced.data {
+            raised.codes = self.codes_in(&[forced.clone().into()]);
+            raised.codes.http_status = super::replies::status_in(&forced, 2);
+        }
         if raised.texts.is_empty() { forced } else { self.note(value.place, raised, None) }
     }
 }

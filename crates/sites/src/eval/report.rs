@@ -185,7 +185,8 @@ impl<'a> Walker<'a> {
         let written = match given.first() {
             Some((_, first)) if given.iter().all(|(_, written)| written == first) => {
                 let words: usize = given.iter().map(|(text, _)| names::word_count(text)).sum();
-                (words >= 2 || words >= text.word_count()).then_some(*first)?
+                (words >= 2 || words >= text.word_count() || **first == text.written)
+                    .then_some(*first)?
             }
             None if role == Role::Relay => &text.written,
             _ => return None,

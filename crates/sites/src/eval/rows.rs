@@ -39,10 +39,8 @@ pub(crate) enum Op {
     Translate,
     /// Gives one of its text arguments.
     Plural,
-    Trim,
-    Dedent,
-    /// Removes each line's start up to a `|`.
-    StripMargin,
+    /// Rewrites the text that is its only operand.
+    Rewrite(fn(&str) -> String),
     Replace,
     /// Joins a list with a separator, whichever of them is the receiver.
     Join,
@@ -209,6 +207,18 @@ impl Raise {
     }
 }
 
+impl Op {
+    pub(crate) const TRIM: Op = Op::Rewrite(|text| text.trim().to_owned());
+    pub(crate) const DEDENT: Op =
+        Op::Rewrite(|text| crate::lower::dedent(text).trim_matches('\n').to_owned());
+}
+
+/// Removes each line's start up to a `|`.
+fn strip_margin(text: &str) -> String {
+    let strip = |line| str::trim_start(line).strip_prefix('|').unwrap_or(line);
+    text.split_inclusive('\n').map(strip).collect()
+}
+
 /// Names that mean the same in every language that has them.
 pub(crate) const SHARED_ROWS: &[Row] = &[
     Row::op("sprintf vsprintf", Op::Format(Some(Dialect::Printf))),
@@ -217,9 +227,18 @@ pub(crate) const SHARED_ROWS: &[Row] = &[
     Row::op("ngettext ngettext_lazy npgettext dngettext Q_", Op::Plural),
     Row::op("str String valueOf toString ToString to_string to_s c_str", Op::Same),
     Row::op("intern freeze dup clone getBytes encode", Op::Receiver),
-    Row::op("trim Trim strip lstrip rstrip chomp", Op::Trim),
-    Row::op("dedent cleandoc stripIndent trimIndent", Op::Dedent),
-    Row::op("stripMargin trimMargin", Op::StripMargin),
+    Row::op("trim Trim strip lstrip rstrip chomp", Op::TRIM),
+    Row::op("dedent cleandoc stripIndent trimIndent", Op::DEDENT),
+    Row::op("stripMargin", Op::Rewrite(strip_margin)),
+    Row::op("trimMargin", Op::Rewrite(|text| strip_margin(text).trim().to_owned())),
+    Row::op(
+        "upper upcase toUpperCase ToUpper to_uppercase strtoupper",
+        Op::Rewrite(str::to_uppercase),
+    ),
+    Row::op(
+        "lower downcase toLowerCase ToLower to_lowercase strtolower",
+        Op::Rewrite(str::to_lowercase),
+    ),
     Row::op("replace Replace replaceAll", Op::Replace),
     Row::op("join Join implode joinToString mkString", Op::Join),
     Row::op("filter map compact", Op::Items),

@@ -2,8 +2,10 @@
 
 use super::Walker;
 use super::locals::THIS;
+use super::value::Written;
 use super::value::{Data, Deferred, Place, Value};
-use crate::form::{Assign, AssignMode, Expr, Kind};
+use crate::form::{Assign, AssignMode, Call, Expr, Kind};
+use throwsite_model::Language;
 
 impl<'a> Walker<'a> {
     /// A hole is named as the site writes it. Inside a helper, that is as the caller wrote it.
@@ -51,6 +53,8 @@ impl<'a> Walker<'a> {
         let mut value = self.eval(value);
         match (mode, &target.kind) {
             (AssignMode::Declare(declared), Kind::Name(name)) => {
+                let outer = self.frame.locals.get(name).map(|outer| (&**name, outer.clone()));
+                self.frame.hidden.extend(outer);
                 // What is later appended in a loop or a branch goes by the variable's name.
                 let named = if value.is_text() {
                     value.clone().at(self.place(target.span))
@@ -89,6 +93,8 @@ impl<'a> Walker<'a> {
         match &target.kind {
             Kind::Name(name) if self.is_receiver(name) => self.frame.locals.set(THIS, value),
             Kind::Name(name) => {
+                // A parameter that was changed no longer stands for its argument.
+                self.frame.arguments.retain(|(param, _)| *param != &**name);
                 let is_field = self.rules().implicit_this && self.frame.locals.get(name).is_none();
                 match self
                     .frame
@@ -102,6 +108,20 @@ impl<'a> Walker<'a> {
                 }
             }
             Kind::This => self.frame.locals.set(THIS, value),
+            Kind::Index(parts) if matches!(parts[0].kind, Kind::Name(_)) => {
+                let [table, key] = parts.each_ref().map(|part| self.peek(part));
+                let changed = match (
+                    table.map(|table| table.data),
+                    key.filter(|key| key.as_name().is_some()),
+                ) {
+                    (Some(Data::Map(entries)), Some(key)) if entries.len() < 64 => Data::Map(
+                        [(key, value.clone())].into_iter().chain(entries.iter().cloned()).collect(),
+                    ),
+                    (Some(Data::Map(_) | Data::List(_)), _) => Data::Unknown,
+                    _ => return,
+                };
+                self.store(&parts[0], Value::new(value.place, changed));
+            }
             Kind::Member(object, name) => {
                 if let Some(changed) =
                     self.peek(object).and_then(|object| object.with_field(name, &value))
@@ -110,6 +130,30 @@ impl<'a> Walker<'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A buffer or a builder that is passed to an unknown function may come back changed.
+    pub(super) fn lend(&mut self, call: &'a Call) {
+        for arg in &call.args {
+            let Kind::Name(name) = &arg.value.kind else { continue };
+            let Some(held) = self.frame.locals.get(name) else { continue };
+            let Some(text) = held.as_text() else { continue };
+            let place = self.place(arg.value.span);
+            let changed = if text.written == Written::Built && self.rules().overloads {
+                held.appended(
+                    Value::either(place, [Value::unknown(place), Value::literal(place, "")])
+                        .at(place),
+                )
+            } else if self.raw(place).starts_with('&')
+                || self.rules().family == Language::C
+                || text.word_count() == 0
+            {
+                Value::either(place, [Value::unknown(place), held.clone()])
+            } else {
+                continue;
+            };
+            self.frame.locals.set(name, changed);
         }
     }
 

@@ -52,6 +52,7 @@ const ROWS: &[Row] = &[
     Row::op("va_start", Op::VariableArguments),
     Row::op("string string_view strdup move forward data", Op::Same),
     Row::op("StrCat", Op::Concat("")),
+    Row::raise("assert", Raise::panics().plain().needs_text()).on("-"),
     Row::raise("perror", Raise::logs(Severity::Error).plain()),
     Row::raise("syslog vsyslog", PRINTS.at(1)),
 ];
@@ -161,6 +162,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             Kind::Unknown
         }
         "preproc_def" | "preproc_function_def" => define(cx, node).unwrap_or_default(),
+        "preproc_if" if node.text_of("condition") == "0" => cx.same_as(node.field("alternative")),
         "preproc_if" | "preproc_ifdef" | "preproc_else" | "preproc_elif" => {
             // Either side may be compiled, so neither ends the function for the other.
             let body = Expr::new(

@@ -2,7 +2,7 @@ use throwsite_model::Language;
 
 use super::{Lazy, Reach, Rules};
 use crate::eval::{Dialect, Op, Raise, Row};
-use crate::form::{Arg, AssignMode, Expr, Kind, Param, ParamKind};
+use crate::form::{Arg, AssignMode, Expr, Kind, Param, ParamKind, Switch};
 use crate::lower::escapes::Escapes;
 use crate::lower::{Lowering, Signature, new, type_name};
 use crate::syntax::Node;
@@ -28,7 +28,7 @@ const ROWS: &[Row] = &[
     Row::op("Sprint", Op::Concat("")),
     Row::op("Sprintln", Op::Concat(" ")),
     Row::op("string", Op::Same),
-    Row::op("TrimSpace", Op::Trim),
+    Row::op("TrimSpace", Op::TRIM),
     Row::op("WriteString", Op::Append("")),
     Row::raise("New", Raise::builds().plain()).on("errors xerrors pkgerrors stderrors"),
     Row::raise("Errorf Newf", ERRORF).on("fmt errors xerrors pkgerrors"),
@@ -111,6 +111,18 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
                 cx.switch(node.field("value"), cases)
             };
             Kind::Block([setup, Expr::new(node.span(), switch)].into())
+        }
+        "select_statement" => {
+            let case = |case: Node<'_>| {
+                cx.case(
+                    case.fields("communication"),
+                    case.children().filter(|part| part.role().is_empty()),
+                )
+            };
+            Kind::Switch(Box::new(Switch {
+                subject: Expr::default(),
+                cases: node.children().map(case).collect(),
+            }))
         }
         "function_declaration" | "method_declaration" | "func_literal" => {
             let receiver = node.field("receiver").and_then(Node::first);

@@ -1,4 +1,4 @@
-use throwsite_model::Language;
+use throwsite_model::{Language, Severity};
 
 use super::{Lazy, Reach, Rules};
 use crate::eval::{Dialect, Op, Raise, Row, Test};
@@ -16,7 +16,7 @@ pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
         reach: Reach::Folder,
         implicit_this: true,
         overloads: true,
-        dialects: &[Dialect::Printf, Dialect::Slf4j, Dialect::MessageFormat],
+        dialects: &[Dialect::Slf4j, Dialect::Printf, Dialect::MessageFormat],
         describers: &["getMessage", "getLocalizedMessage", "message"],
         standard_classes: STANDARD_CLASSES,
         standard_messages: &[
@@ -37,6 +37,9 @@ pub(super) const ROWS: &[Row] = &[
     Row::op("format formatted", Op::Format(Some(Dialect::Printf))).on("String"),
     Row::op("MessageFormat StringBuilder StringBuffer", Op::Builder),
     Row::op("lineSeparator", Op::Constant("\n")),
+    Row::raise("e wtf", Raise::logs(Severity::Error).anywhere()).on("Log Timber"),
+    Row::raise("w", Raise::logs(Severity::Warning).anywhere()).on("Log Timber"),
+    Row::raise("i d v", Raise::logs(Severity::Info).anywhere()).on("Log Timber"),
     Row::raise("assert", Raise::throws("AssertionError").unless(Test::True)),
     Row::raise("checkArgument", ILLEGAL_ARGUMENT.unless(Test::True)),
     Row::raise("checkState", Raise::throws("IllegalStateException").unless(Test::True)),

@@ -34,6 +34,11 @@ const ROWS: &[Row] = &[
     Row::op("t $t", Op::Translate),
     Row::op("reject", Op::Fail).on("- Promise"),
     Row::raise("ok", Raise::throws("AssertionError").unless(Test::True).needs_text()).on("assert"),
+    Row::raise(
+        "equal strictEqual notEqual notStrictEqual deepEqual deepStrictEqual",
+        Raise::throws("AssertionError").at(2).plain().needs_text(),
+    )
+    .on("assert"),
     Row::raise("emitWarning", Raise::logs(Severity::Warning).plain()).on("process"),
 ];
 

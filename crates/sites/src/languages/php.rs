@@ -93,7 +93,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         }
         "anonymous_class" => cx.anonymous_class(node.field("body")?).kind,
         "conditional_expression" if node.field("body").is_none() => {
-            cx.binary(node, "?:", [node.first(), node.last()])
+            cx.binary(node, "||", [node.first(), node.last()])
         }
         "conditional_expression" => {
             cx.branch(["condition", "body", "alternative"].map(|part| node.field(part)))

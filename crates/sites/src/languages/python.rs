@@ -2,7 +2,7 @@ use throwsite_model::{Language, Severity};
 
 use super::{Lazy, Rules};
 use crate::eval::{Dialect, Op, Raise, Row, Test};
-use crate::form::{Arg, Expr, Kind, Param, ParamKind, Try};
+use crate::form::{Arg, Expr, Kind, Param, ParamKind, Span, Try};
 use crate::lower::escapes::Escapes;
 use crate::lower::{Lowering, Quoting, Signature, call, method, new};
 use crate::syntax::Node;
@@ -53,7 +53,7 @@ const STANDARD_CLASSES: &str = "
 
 fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     Some(match node.kind() {
-        "identifier" if matches!(node.text(), "self" | "cls") => Kind::This,
+        "identifier" if matches!(node.text(), "self" | "cls") && cx.owner.is_some() => Kind::This,
         "string" => string(cx, node),
         "concatenated_string" => {
             let parts = cx.each(node.children());
@@ -106,7 +106,9 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         }
         "match_statement" => {
             let case = |clause: Node<'_>| {
-                cx.case(clause.children_of("case_pattern"), clause.fields("consequence"))
+                let case =
+                    cx.case(clause.children_of("case_pattern"), clause.fields("consequence"));
+                case.only_if(clause.first(), clause.field("guard"))
             };
             let cases = node.field("body")?.children().map(case).collect();
             cx.switch(node.field("subject"), cases)
@@ -128,6 +130,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
                 finally: cx.maybe(node.child("finally_clause")),
             }))
         }
+        "as_pattern" => cx.destructure(node.field("alias")?, node.first()),
         "with_statement" => cx.block(node).kind,
         "raise_statement" => cx.throw(node.first()),
         "assert_statement" => method(None, "assert", cx.args(Some(node))),
@@ -137,6 +140,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
                     .returning(node.field("return_type"))
                     .constructor_if(node.text_of("name") == "__init__");
             if signature.params.first().is_some_and(|first| matches!(&*first.name, "self" | "cls"))
+                && cx.owner.is_some()
             {
                 signature.params.remove(0);
             }
@@ -157,7 +161,17 @@ fn string(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
     let escapes = if prefix.contains(['r', 'R']) { Escapes::Raw } else { Escapes::Lenient };
     let doubled = if prefix.contains(['f', 'F']) { "{}" } else { "" };
     let placeholder = |hole: Node<'_>| {
-        let verbatim = hole.children().count() == 1 && !hole.has("=");
+        // `{pots=}` prints its own source before the value.
+        if let Some(sign) = hole.child("=") {
+            let label = Span::new(hole.span().start() + 1, sign.span().end());
+            let parts = vec![
+                Expr::new(label, Kind::Literal(label.of(cx.text).into())),
+                cx.placeholder(label, hole.field("expression"), false),
+            ];
+            let value = Box::new(Expr::new(label, Kind::Concat(parts)));
+            return Expr::new(hole.span(), Kind::Placeholder { value, verbatim: true });
+        }
+        let verbatim = hole.children().count() == 1;
         cx.placeholder(hole.span(), hole.field("expression"), verbatim)
     };
     let holes = node.children_of("interpolation").map(placeholder).collect();
@@ -169,7 +183,7 @@ fn python_call(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     if function.text() == "super" {
         return Some(Kind::Super);
     }
-    if function.text() == "cls" {
+    if function.text() == "cls" && cx.owner.is_some() {
         return Some(new(
             Expr::new(function.span(), Kind::Name(cx.owner.clone()?)),
             cx.args(Some(list)),

@@ -26,8 +26,8 @@ pub(super) static RULES: Lazy = Lazy::new(|| Rules {
 
 const ROWS: &[Row] = &[
     Row::op("format", Op::Format(Some(Dialect::Printf))).on("- Kernel"),
-    Row::op("squish", Op::Trim),
-    Row::op("strip_heredoc", Op::Dedent),
+    Row::op("squish", Op::Rewrite(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))),
+    Row::op("strip_heredoc", Op::DEDENT),
     Row::op("gsub tr", Op::Receiver),
     Row::op("t", Op::Translate),
     Row::raise("warn", Raise::logs(Severity::Warning).plain()).on("- Kernel"),

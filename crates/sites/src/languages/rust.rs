@@ -32,7 +32,7 @@ const ROWS: &[Row] = &[
     Row::op("format! format_args! formatdoc!", Op::Format(Some(Dialect::Braces))),
     Row::op("write! writeln!", Op::FormatInto { dialect: Dialect::Braces, at: 1, appends: true }),
     Row::op("concat!", Op::Concat("")),
-    Row::op("indoc!", Op::Dedent),
+    Row::op("indoc!", Op::DEDENT),
     Row::op("into to_owned as_str as_ref", Op::Receiver),
     Row::op("from new Borrowed Owned", Op::Same).on("String Box Cow"),
     Row::op("new with_capacity", Op::Builder).on("String"),
@@ -103,7 +103,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         "reference_expression" | "unsafe_block" | "ref_pattern" | "reference_pattern" => {
             cx.same_as(node.last())
         }
-        "array_expression" => Kind::List(cx.each(node.children())),
+        "array_expression" | "tuple_expression" => Kind::List(cx.each(node.children())),
         "struct_expression" => new(cx.field(node, "name"), cx.args(node.field("body"))),
         "struct_pattern" | "tuple_struct_pattern" => {
             let args = node.children().skip(1).map(|field| cx.arg(field)).collect();

@@ -205,12 +205,8 @@ fn interpolated(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
 }
 
 fn case(cx: &mut Lowering<'_>, clause: Node<'_>) -> Case {
-    let mut case = cx.case(clause.fields("pattern"), clause.fields("body"));
-    // A pattern with a condition is known only by its text, so that it is never taken for granted.
-    if let (Some(pattern), Some(guard)) = (clause.field("pattern"), clause.child("guard")) {
-        case.patterns = vec![Expr::new(pattern.span().to(guard.span()), Kind::Unknown)];
-    }
-    case
+    cx.case(clause.fields("pattern"), clause.fields("body"))
+        .only_if(clause.field("pattern"), clause.child("guard"))
 }
 
 fn param(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Param> {

@@ -7,6 +7,7 @@ use crate::syntax::Node;
 pub(super) fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
     match node.kind() {
         "identifier" | "type_identifier" | "field_identifier" => name(node),
+        "statement_identifier" | "label_name" if node.role() == "label" => Kind::Label,
         "this" | "self" => Kind::This,
         "super" => Kind::Super,
         "true" => Kind::Bool(true),

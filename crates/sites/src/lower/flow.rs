@@ -126,8 +126,9 @@ impl Lowering<'_> {
             None => Expr::new(node.span(), self.opaque(node.children().filter(|c| !is_body(c)))),
         };
         let header = match (body, node.child("while").or(node.child("until"))) {
+            // The first round of `do … while` runs whatever its test says.
             (Some(body), Some(word)) if word.span().start() > body.span().start() => {
-                word.span().to(node.span())
+                Span::default()
             }
             _ => node.before(body),
         };
@@ -218,6 +219,20 @@ impl Lowering<'_> {
         let catches = node.children_of("catch_clause").map(catch).collect();
         let finally = self.maybe(node.child("finally_clause"));
         Kind::Try(Box::new(Try { body: Expr::new(node.span(), body), catches, finally }))
+    }
+}
+
+impl Case {
+    /// A pattern with a condition is known only by its text, so that it is never taken for granted.
+    pub(crate) fn only_if(
+        mut self,
+        pattern: Option<Node<'_>>,
+        condition: Option<Node<'_>>,
+    ) -> Case {
+        if let (Some(pattern), Some(condition)) = (pattern, condition) {
+            self.patterns = vec![Expr::new(pattern.span().to(condition.span()), Kind::Unknown)];
+        }
+        self
     }
 }
 

@@ -116,7 +116,8 @@ impl Lowering<'_> {
         let operator = match operator {
             _ if operator == self.rules.concat => return self.concat(sides),
             "&&" | "and" => Operator::And,
-            "||" | "or" | "??" | "?:" => Operator::Or,
+            "||" | "or" => Operator::Or,
+            "??" | "?:" => Operator::Coalesce,
             "==" | "===" | "is" => Operator::Equal,
             "!=" | "!==" | "is not" => Operator::NotEqual,
             "%" => Operator::Percent,

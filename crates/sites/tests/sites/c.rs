@@ -92,3 +92,30 @@ fn a_check_macro_fires_when_its_test_fails() {
         ["!(n > 0)"]
     );
 }
+
+#[test]
+fn labels_buffers_and_conditional_macros() {
+    let code = r#"
+#ifdef _WIN32
+#define SINK "NUL"
+#else
+#define SINK "/dev/null"
+#endif
+void f() {
+    char host[64] = "";
+    const char *step = "open";
+    gethostname(host, 64);
+    syslog(LOG_ERR, "host %s is unknown", host);
+    // ^ host {host} is unknown | host  is unknown
+    if (a()) goto fail;
+    step = "bind";
+fail:
+    fprintf(stderr, "cannot %s " SINK, step);
+    // ^ cannot open NUL | cannot bind NUL | cannot open /dev/null | cannot bind /dev/null
+#if 0
+    die("never compiled");
+#endif
+}"#;
+    check("a.c", code);
+    assert!(sites("a.c", code)[0].codes.is_empty());
+}

@@ -45,3 +45,20 @@ fn an_initializer_is_part_of_its_condition() {
     );
     assert_eq!(guard(&sites[0]), ["err := light(); err != nil"]);
 }
+
+#[test]
+fn shadowing_sentinels_statuses_and_print_style_logs() {
+    let sites = sites(
+        "a.go",
+        r#"package a
+var ErrGone = errors.New("pot is gone")
+func f(name string) error {
+	{ name := "lid"; use(name) }
+	log.Fatal("cannot open: ", name)
+	http.Error(w, "no such pot", http.StatusNotFound)
+	return fmt.Errorf("shelf %d: %w", n, ErrGone)
+}"#,
+    );
+    assert_eq!(sites[1].templates[0].to_string(), "cannot open: {name}");
+    assert_eq!((sites[2].http_status, &*sites[3].message), (Some(404), "shelf %d: %w"));
+}

@@ -219,3 +219,32 @@ fn info_and_debug_statements_are_kept_on_request() {
     assert_eq!(severities(false), [Severity::Error]);
     assert_eq!(severities(true), [Severity::Info, Severity::Error]);
 }
+
+#[test]
+fn a_variable_is_whatever_it_could_have_become() {
+    check(
+        "A.java",
+        r#"class A { void f() {
+        String step = "load";
+        try { load(); step = "fire"; fire(); step = "cool"; cool(); }
+        catch (Exception e) { LOG.error("100% stopped at {}", step); }
+        // ^ 100% stopped at load | 100% stopped at fire | 100% stopped at cool
+        StringBuilder text = new StringBuilder("wet pots [");
+        listInto(text);
+        Log.e(TAG, text.append("] found").toString());
+        // ^ wet pots [{text}] found | wet pots [] found
+    } }"#,
+    );
+}
+
+#[test]
+fn a_guard_holds_only_what_is_true() {
+    let sites = sites(
+        "A.java",
+        r#"class A {
+        void need(boolean ok, String text) { if (!ok) throw new Error(text); }
+        void f() { do { need(a > 0 && b > 0, "both must be lit"); } while (a < 0); }
+    }"#,
+    );
+    assert_eq!(guard(&sites[1]), ["!(a > 0 && b > 0)"]);
+}

@@ -71,3 +71,23 @@ fn a_code_that_is_set_afterwards_belongs_to_the_error() {
         sites.iter().all(|site| site.codes == ["ERR_NO_GLAZE"] && site.http_status == Some(404))
     );
 }
+
+#[test]
+fn a_failing_reply_is_a_site_and_a_successful_one_is_not() {
+    let sites = sites(
+        "a.js",
+        "function f(res) {
+        res.status(404).json({ error: 'no such glaze' });
+        res.status(200).send('all is well');
+        const glaze = found ?? fail('out of glaze');
+        throw { code: 'E_DRY', message: 'glaze is dry' };
+    }",
+    );
+    let found: Vec<_> =
+        sites.iter().map(|site| (&*site.message, site.http_status, site.codes.len())).collect();
+    assert_eq!(
+        found,
+        [("no such glaze", Some(404), 0), ("out of glaze", None, 0), ("glaze is dry", None, 1)]
+    );
+    assert_eq!(crate::check::guard(&sites[1]), ["found == null"]);
+}
