@@ -67,7 +67,7 @@ pub(crate) struct Clues<'a> {
     /// For some frames, by depth, the lines of the functions that they may be in.
     pub(crate) function_lines: Vec<(usize, (u32, u32))>,
     echoed_source: &'a [String],
-    has_cause: bool,
+    pub(crate) has_cause: bool,
 }
 
 impl<'a> Clues<'a> {

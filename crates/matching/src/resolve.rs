@@ -133,7 +133,9 @@ fn gather<I: Index>(
     }
 
     let message = window.text.slice(&(window.message..window.end));
-    suspects.extend(ranker.by_frame(!message.is_empty())?);
+    // A wrapper whose message was all its cause has no words of its own either.
+    let is_told = !message.is_empty() || (ranker.clues.has_cause && ranker.clues.class.is_some());
+    suspects.extend(ranker.by_frame(is_told)?);
     suspects.extend(ranker.by_code()?);
     // A class is a lead only if no message came with it, as when Rust prints a variant's fields.
     let class = ranker.clues.class.unwrap_or(last_segment(message));

@@ -100,3 +100,14 @@ fn the_site_that_spells_the_words_leads_those_that_only_pass_them_on() {
         ],
     );
 }
+
+#[test]
+fn a_wrapper_without_words_is_not_the_site_beside_it_that_has_some() {
+    let catalog = catalog(&[
+        site("org/loom/Reed.java:7 beat RuntimeException", "the reed is not mounted"),
+        site("org/loom/Reed.java:9 beat RuntimeException", "{e}"),
+    ]);
+    let paste = "java.lang.RuntimeException: java.io.IOException: dent gone\n\
+        \tat org.loom.Reed.beat(Reed.java:80)";
+    check(&catalog, &[(paste, "Reed.java:9 ?NoText")]);
+}
