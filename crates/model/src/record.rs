@@ -84,7 +84,16 @@ impl Record {
 
     /// A regex that matches the message in each of its forms.
     pub fn pattern(&self) -> String {
-        let patterns: Vec<_> = self.templates().into_iter().map(Template::pattern).collect();
+        let mut patterns: Vec<String> = Vec::new();
+        for site in [self.lead()].into_iter().chain(&self.sites) {
+            let forms: Vec<_> = site.templates.iter().map(Template::pattern).collect();
+            for (at, form) in forms.iter().enumerate() {
+                let is_part = forms[..at].iter().any(|whole| whole.contains(form));
+                if !is_part && !patterns.contains(form) {
+                    patterns.push(form.clone());
+                }
+            }
+        }
         patterns.join("|")
     }
 }

@@ -32,7 +32,8 @@ pub struct Site {
     /// The message as the site writes it, without what a helper adds.
     pub message: String,
     /// Each form in which the message can be printed, the main one first. Never empty: a site
-    /// whose text cannot be known has one template of one hole.
+    /// whose text cannot be known has one template of one hole. A form that is part of an earlier
+    /// one is that message without a helper's additions, kept only for matching.
     pub templates: Vec<Template>,
     /// The conditions around it, outermost first.
     pub guard: Vec<Condition>,

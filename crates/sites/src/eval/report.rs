@@ -140,7 +140,13 @@ impl<'a> Walker<'a> {
     fn messages(&self, raised: &Raised<'a>) -> Vec<(String, Vec<Template>)> {
         let mut messages: Vec<(String, Vec<Template>)> = Vec::new();
         for text in &raised.texts {
-            let forms = text.forms();
+            let mut forms = text.forms();
+            // Only a bare message may follow a form that it is part of.
+            let wordings: Vec<_> = forms.iter().map(|form| self.template(form).wording()).collect();
+            forms.sort_by_cached_key(|form| {
+                let own = self.template(form).wording();
+                wordings.iter().filter(|other| own.contains(*other)).count()
+            });
             let bare = forms.iter().filter_map(without_decoration).collect::<Vec<_>>();
             let mut templates: Vec<_> = forms
                 .iter()
