@@ -238,6 +238,7 @@ fn an_explanation_survives_rescans_and_is_stale_while_its_function_differs() {
     };
     assert!(!is_stale_in(&format!("\n\n{}", KILN.replace("  ", "\t").replace("true", "false"))));
     assert!(is_stale_in(&KILN.replace("!isVented()", "isVented()")));
+    assert!(!is_stale_in(KILN));
     assert!(is_stale_in(&KILN.replace("already lit", "lit already")));
     assert!(!is_stale_in(KILN));
 

@@ -22,7 +22,13 @@ pub(crate) fn is_level<E: AsRef<Candidate>>(best: &Suspect<E>, other: &Suspect<E
     // A helper's general template does not tie with the one that a caller fills in. Quotes
     // alone are no such filling, since a value may bring its own.
     let is_vaguer = ours.is_whole() && theirs.wording.letters < ours.wording.letters;
-    ours.fit.competes_with(&theirs.fit) && !borrows && !is_vaguer
+    // A helper and its caller, both on the stack, are one error seen from two frames.
+    let is_on_stack = |suspect: &Suspect<E>| suspect.evidence.pointing == Pointing::AtFunction;
+    let is_filled_in = theirs.wording.letters > ours.wording.letters
+        && is_on_stack(best)
+        && is_on_stack(other)
+        && best.site().function != other.site().function;
+    ours.fit.competes_with(&theirs.fit) && !borrows && !is_vaguer && !is_filled_in
 }
 
 /// Why the best record of a message is not certain, if it is not.

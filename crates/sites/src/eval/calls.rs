@@ -8,12 +8,34 @@ use super::resolve::Callee;
 use super::rows::{Effect, Raise, Row};
 use super::value::{Argument, Data, Deferred, Invocation, Place, Value};
 use super::{Walker, conventions};
-use crate::form::{Call, Function, Kind};
+use crate::form::{Call, Function, Kind, Param};
 use crate::names;
 use crate::symbols::FileId;
 
 /// A function of at most this many bytes does little but what we found in it.
 const SMALL_FUNCTION: usize = 600;
+
+/// A parameter by one of these names says what a message is about. Any other holds mere data.
+const LABELS: [&str; 18] = [
+    "name",
+    "label",
+    "what",
+    "description",
+    "field",
+    "param",
+    "parameter",
+    "arg",
+    "argument",
+    "role",
+    "kind",
+    "type",
+    "verb",
+    "operation",
+    "op",
+    "context",
+    "msg",
+    "message",
+];
 
 impl<'a> Walker<'a> {
     pub(super) fn call(&mut self, place: Place, call: &'a Call) -> Value<'a> {
@@ -214,9 +236,11 @@ impl<'a> Walker<'a> {
         let first = self.found.len();
         let (result, object) = self.step_into(file, function, object, &call.args)?;
         let reached = self.found.split_off(first);
+        let is_label = |param: &Param| names::ends_with_word(&param.name, &LABELS);
         let is_dedicated = result.error().is_some()
             || conventions::raises(call.name())
-            || function.span.end() - function.span.start() <= SMALL_FUNCTION;
+            || (function.span.end() - function.span.start() <= SMALL_FUNCTION
+                && function.params.iter().any(is_label));
         for found in reached {
             if self.depth() > 0 || self.is_callers_message(&found, is_dedicated) {
                 self.adopt(found, call, level, row);
