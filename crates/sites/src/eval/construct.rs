@@ -35,7 +35,16 @@ impl<'a> Walker<'a> {
         let (name, rules) = (call.name(), self.rules_of(call.scope.file));
         let is_class_name = (names::is_capitalized(name) && !names::is_constant_case(name))
             || rules.standard_parent(name).is_some();
-        call.call.is_new || (rules.constructs_by_call && is_class_name)
+        let is_verb = names::starts_with_word(
+            name,
+            &[
+                "set", "add", "get", "on", "is", "has", "throw", "raise", "report", "log",
+                "handle", "print", "new", "make", "create",
+            ],
+        );
+        // C++ gives methods capitals too.
+        let is_method = is_verb && rules.family == Language::C;
+        call.call.is_new || (rules.constructs_by_call && is_class_name && !is_method)
     }
 
     pub(super) fn construct(&mut self, call: &Invocation<'a>, class: Type<'a>) -> Value<'a> {

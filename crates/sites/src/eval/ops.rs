@@ -38,6 +38,14 @@ impl<'a> Walker<'a> {
                 )
             }
             Op::Rewrite(rewrite) => self.rewrite(call, rewrite)?,
+            Op::EndsWith => {
+                let last = call.receiver.as_ref()?.as_text()?.pieces.last()?.as_literal()?;
+                let end = self
+                    .settle(call.arg(0)?)
+                    .as_constant()
+                    .filter(|end| end.len() <= last.len())?;
+                Value::new(place, Data::Bool(last.ends_with(&end)))
+            }
             Op::Replace => self.replace(call)?,
             Op::Join => self.join_list(call)?,
             Op::Concat(separator) => self.joined(

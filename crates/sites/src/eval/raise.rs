@@ -258,7 +258,18 @@ impl<'a> Walker<'a> {
                     raised.action = raised.action.min(action);
                 }
                 _ => {
-                    let raised = Raised { action, ..shared.borrow().clone() };
+                    let mut raised = Raised { action, ..shared.borrow().clone() };
+                    // What a factory puts after a message that we don't know is not the message.
+                    let is_suffix = |text: &Text<'a>| {
+                        text.word_count() < 2
+                            && !text.is_given()
+                            && text.pieces.first().is_some_and(|first| first.as_hole().is_some())
+                    };
+                    if made_at.is_none() && raised.texts.iter().any(is_suffix) {
+                        raised.texts.retain(|text| {
+                            text.pieces.first().is_some_and(|first| first.as_hole().is_none())
+                        });
+                    }
                     let is_made_here = made_at.is_none()
                         && raised.given_words() > 0
                         && matches!(error.as_deferred(), Some(Deferred::Call(_)));

@@ -155,8 +155,15 @@ impl<'a> Walker<'a> {
                 .filter(Template::has_text)
                 .collect();
             let Some(main) = templates.first() else { continue };
-            let message = self.written(text, raised.role).unwrap_or_else(|| main.wording());
-            match messages.iter_mut().rev().take(TABLE_SIZE).find(|(other, _)| *other == message) {
+            let written = self.written(text, raised.role);
+            let is_built = written.is_none();
+            let message = written.unwrap_or_else(|| main.wording());
+            match messages
+                .iter_mut()
+                .rev()
+                .take(TABLE_SIZE)
+                .find(|(other, _)| *other == message || (is_built && is_variant(other, &message)))
+            {
                 Some((_, all)) => all.append(&mut templates),
                 None => messages.push((message, templates)),
             }
@@ -233,6 +240,13 @@ fn without_decoration<'a>(form: &Text<'a>) -> Option<Text<'a>> {
     let [own] = own[..] else { return None };
     let bare = Text { pieces: own.to_vec(), written: form.written.clone() };
     (bare.word_count() >= 3 && bare.word_count() < form.word_count()).then_some(bare)
+}
+
+/// Whether one wording only adds to the other, as a helper does on some of its paths.
+fn is_variant(a: &str, b: &str) -> bool {
+    let letters = |wording: &str| wording.replace(|c: char| !c.is_alphanumeric(), "");
+    let (a, b) = (letters(a), letters(b));
+    a.starts_with(&b) || b.starts_with(&a) || a.ends_with(&b) || b.ends_with(&a)
 }
 
 /// `[ERR_COLD] …` or `E0308: …`

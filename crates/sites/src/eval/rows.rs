@@ -42,6 +42,7 @@ pub(crate) enum Op {
     /// Rewrites the text that is its only operand.
     Rewrite(fn(&str) -> String),
     Replace,
+    EndsWith,
     /// Joins a list with a separator, whichever of them is the receiver.
     Join,
     /// Joins its arguments with this separator.
@@ -246,6 +247,7 @@ pub(crate) const SHARED_ROWS: &[Row] = &[
     Row::op("append Append add Add push concat", Op::Append("")),
     Row::op("setLength deleteCharAt delete pop_back truncate Truncate chop!", Op::Shorten),
     Row::op("insert Insert", Op::Insert),
+    Row::op("endsWith EndsWith endswith ends_with end_with?", Op::EndsWith),
     Row::op("asList listOf arrayOf", Op::List),
     Row::op("of", Op::Map).on("Map ImmutableMap"),
 ];

@@ -96,6 +96,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             cx.adjacent(parts)
         }
         "namespace_identifier" => name(node),
+        "qualified_identifier" if node.text().contains('~') => Kind::Unknown,
         "field_expression" => cx.member(node.field("argument"), node.text_of("field")),
         "qualified_identifier" => {
             let inner = std::iter::successors(Some(node), |outer| {

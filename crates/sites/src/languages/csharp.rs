@@ -96,7 +96,8 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         "array_creation_expression" | "implicit_array_creation_expression" => {
             cx.same_as(node.child("initializer_expression"))
         }
-        "arrow_expression_clause" | "constant_pattern" => cx.same_as(node.first()),
+        "arrow_expression_clause" => Kind::Return(Box::new(cx.maybe(node.first()))),
+        "constant_pattern" => cx.same_as(node.first()),
         "local_declaration_statement" | "field_declaration" => {
             let declaration = node.child("variable_declaration")?;
             let is_final = node

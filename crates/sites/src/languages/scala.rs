@@ -53,8 +53,12 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             )
         }
         "instance_expression" => {
-            let object =
-                Expr::new(node.span(), new_of_type(node.first(), cx.args(node.field("arguments"))));
+            // In `new Full("…") with Quiet`, the arguments are inside the type.
+            let inside = || node.first()?.descendants().find(|part| part.kind() == "arguments");
+            let object = Expr::new(
+                node.span(),
+                new_of_type(node.first(), cx.args(node.field("arguments").or_else(inside))),
+            );
             let body = node
                 .child("template_body")
                 .map(|body| cx.anonymous_class(body))

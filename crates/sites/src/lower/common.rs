@@ -21,19 +21,16 @@ pub(super) fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Kind {
         | "int_literal"
         | "decimal_integer_literal" => Kind::Number,
 
-        "expression_statement"
-        | "parenthesized_expression"
-        | "else_clause"
-        | "finally_clause"
-        | "await_expression"
+        "expression_statement" | "parenthesized_expression" | "await_expression"
             if node.children().count() == 1 =>
         {
             cx.same_as(node.first())
         }
         "cast_expression" => cx.same_as(node.field("value")),
         "block" | "compound_statement" | "statement_block" | "statement_list"
-        | "declaration_list" | "labeled_statement" | "program" | "module" | "translation_unit"
-        | "source_file" | "compilation_unit" | "ERROR" => cx.block(node).kind,
+        | "declaration_list" | "labeled_statement" | "else_clause" | "finally_clause"
+        | "program" | "module" | "translation_unit" | "source_file" | "compilation_unit"
+        | "ERROR" => cx.block(node).kind,
 
         "call_expression" => call(cx.field(node, "function"), cx.args(node.field("arguments"))),
         "binary_expression" => {

@@ -119,3 +119,19 @@ fail:
     check("a.c", code);
     assert!(sites("a.c", code)[0].codes.is_empty());
 }
+
+#[test]
+fn a_bare_else_a_setter_and_a_helper_that_looks_at_its_text() {
+    check(
+        "a.cc",
+        r#"
+std::string Ended(std::string text) { if (!text.ends_with(".")) text += "."; return text; }
+void f() {
+  if (a) state->SetError("no clay left");
+  // ^ no clay left
+  else
+    throw std::runtime_error(Ended("It is cold."));
+    // ^ runtime_error: It is cold.
+}"#,
+    );
+}

@@ -41,6 +41,8 @@ object Kiln {
     pot.kind match {
       case Cup => throw new IOException("""|no cups""".stripMargin)
       // ^ IOException: no cups
+      case Mug => throw new IOException("no mugs") with Quiet
+      // ^ IOException: no mugs
       case _ => throw Full(top)
       // ^ Full: shelf {top} is full
     }
