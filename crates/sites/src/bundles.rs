@@ -64,8 +64,8 @@ pub(crate) fn read(path: &str, text: &str) -> Result<Vec<(Name, Name)>, ParseErr
             }
         }
         Some("json") => {
-            let json = serde_json::from_str(text).map_err(|_| ParseError::BadCatalog)?;
-            flatten(&json, "", &mut add);
+            // Only its path suggested a catalog, and one that is not plain JSON is something else.
+            flatten(&serde_json::from_str(text).unwrap_or_default(), "", &mut add);
         }
         _ => return Err(ParseError::Unsupported),
     }

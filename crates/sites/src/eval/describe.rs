@@ -6,7 +6,7 @@ use throwsite_model::{Action, Role};
 
 use super::Walker;
 use super::rows::Raise;
-use super::value::{Data, Place, Text, Value};
+use super::value::{Data, Deferred, Place, Text, Value};
 use crate::form::{Expr, Kind, Variable};
 use crate::names;
 
@@ -137,6 +137,22 @@ impl<'a> Walker<'a> {
             self.note_text(place, &message, Role::Description, 2);
         }
         self.describe_by_table(&variable.name, value);
+        // A constant of an enum of errors.
+        if let Some(Deferred::Call(call)) = value.as_deferred()
+            && variable.owner.as_deref() == Some(call.name())
+            && names::mentions_error(call.name())
+            && let Some(text) = call.operands().find(|operand| operand.word_count() > 1)
+        {
+            let message = self.format(text, None, &[]);
+            if let Some(error) = self
+                .note_text(place, &message, Role::Description, 2)
+                .as_ref()
+                .and_then(Value::error)
+            {
+                let is_code = variable.name.contains('_');
+                error.borrow_mut().codes.codes.extend(is_code.then(|| variable.name.to_string()));
+            }
+        }
     }
 
     pub(super) fn describe_by_table(&mut self, name: &str, table: &Value<'a>) {

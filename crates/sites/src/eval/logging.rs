@@ -123,6 +123,9 @@ impl<'a> Walker<'a> {
                 .filter(|first| self.is_error_stream(&first.value))
                 .map_or(0, |_| 1);
             let raise = Raise::logs(Severity::Error).at(at).needs_text();
+            if name.contains("put") {
+                return Some(raise.plain());
+            }
             return Some(if name.ends_with('f') {
                 raise.format(super::Dialect::Printf)
             } else {

@@ -47,8 +47,14 @@ pub(super) struct Found<'a> {
 impl Raised<'_> {
     /// The most words that the followed call gives to one of its texts.
     pub(super) fn given_words(&self) -> usize {
-        let words =
-            |text: &Text<'_>| text.given().iter().map(|(given, _)| names::word_count(given)).sum();
+        let words = |text: &Text<'_>| {
+            let given = text.given();
+            let words: usize = given.iter().map(|(given, _)| names::word_count(given)).sum();
+            // A name that is printed twice is still no sentence.
+            let is_prose =
+                given.iter().any(|(given, _)| given.contains(' ') || names::is_sentence(given));
+            if is_prose { words } else { words.min(1) }
+        };
         self.texts.iter().map(words).max().unwrap_or(0)
     }
 }
@@ -133,6 +139,9 @@ impl<'a> Walker<'a> {
         row: Option<Raise>,
     ) {
         let codes = self.codes_in(&call.args);
+        if self.depth() == 0 {
+            self.fill_leftovers(&found.raised, call);
+        }
         let mut raised = found.raised.borrow_mut();
         raised.role = Role::Origin;
         raised.codes.add(codes);
@@ -147,6 +156,32 @@ impl<'a> Walker<'a> {
         }
         drop(raised);
         self.note_shared(call.place, found.raised, found.guard, found.levels + 1);
+    }
+
+    /// A format that reaches the message unfilled was filled by code that we could not follow.
+    fn fill_leftovers(&mut self, raised: &Shared<'a>, call: &Invocation<'a>) {
+        let has_slots =
+            |text: &Text<'a>| text.forms().iter().any(|form| self.dialect_of(form).is_some());
+        let format = call.args.iter().position(|arg| arg.value.as_text().is_some_and(has_slots));
+        let Some(args) = format.map(|at| call.args_from(at + 1)).filter(|args| !args.is_empty())
+        else {
+            return;
+        };
+        let texts = raised.borrow().texts.clone();
+        let is_unfilled = |text: &Text<'a>| {
+            text.given()
+                .iter()
+                .any(|(given, _)| self.rules().dialects.iter().any(|dialect| dialect.fits(given)))
+        };
+        if texts.iter().any(is_unfilled) {
+            let texts = Value::either(
+                call.place,
+                texts.into_iter().map(|text| Value::text(call.place, text)),
+            );
+            let filled = self.format(&texts, None, args);
+            raised.borrow_mut().texts =
+                filled.alternatives().iter().filter_map(Value::as_text).cloned().collect();
+        }
     }
 
     /// Notes a call that a row or a naming habit says raises an error.

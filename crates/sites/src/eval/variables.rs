@@ -56,11 +56,10 @@ impl<'a> Walker<'a> {
                 let outer = self.frame.locals.get(name).map(|outer| (&**name, outer.clone()));
                 self.frame.hidden.extend(outer);
                 // What is later appended in a loop or a branch goes by the variable's name.
-                let named = if value.is_text() {
-                    value.clone().at(self.place(target.span))
-                } else {
-                    value.clone()
-                };
+                let is_open = value.is_text()
+                    || (matches!(value.data, Data::Null) && value.place.span != Default::default());
+                let named =
+                    if is_open { value.clone().at(self.place(target.span)) } else { value.clone() };
                 self.frame.locals.set(name, self.typed(named, declared.as_deref()));
                 return value;
             }

@@ -135,3 +135,14 @@ void f() {
 }"#,
     );
 }
+
+#[test]
+fn a_format_is_filled_even_where_the_helper_loses_us() {
+    let sites = sites(
+        "a.c",
+        r#"
+void quit(const char *format, ...) { char wide[99]; snprintf(wide, 99, "Stopping: %s", format); fputs(wide, stderr); }
+void f() { quit("pot %d is wet", n); }"#,
+    );
+    assert_eq!(sites[1].templates[0].to_string(), "Stopping: pot {n} is wet");
+}

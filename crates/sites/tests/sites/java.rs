@@ -248,3 +248,13 @@ fn a_guard_holds_only_what_is_true() {
     );
     assert_eq!(guard(&sites[1]), ["!(a > 0 && b > 0)"]);
 }
+
+#[test]
+fn an_enum_of_errors_describes_them_with_their_codes() {
+    let sites = sites(
+        "Errors.java",
+        r#"enum Errors { TOO_HOT(10, "The kiln is at %d degrees", Hot::new) }"#,
+    );
+    assert_eq!(sites[0].templates[0].wording(), "The kiln is at {} degrees");
+    assert_eq!(sites[0].codes, ["TOO_HOT"]);
+}
