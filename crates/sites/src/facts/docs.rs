@@ -35,6 +35,10 @@ const NOISE: &[&str] = &[
     "c8 ",
     "prettier",
     "ts-",
+    "internal api",
+    "initializes a new instance",
+    "function:",
+    "class:",
 ];
 
 pub(super) fn of_function(source: &Source<'_>, function: &Function) -> Vec<String> {

@@ -126,7 +126,7 @@ impl<'s, 'a> Graph<'s, 'a> {
     }
 
     pub(super) fn is_public(&self, func: Func<'a>) -> bool {
-        visibility::is_public(&self.symbols.sources[func.file], func.function)
+        visibility::is_public(self, func)
     }
 
     pub(super) fn place(&self, Func { file, function }: Func<'a>, at: usize) -> Place {

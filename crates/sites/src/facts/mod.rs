@@ -66,8 +66,7 @@ fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record, all: &[Record]) -
         throws_doc: site.error_class.as_deref().and_then(|class| docs::throws(&doc, class)),
         class_doc,
         is_public,
-        entry_call: entry
-            .and_then(|entry| usage::call(&graph.symbols.sources[entry.file], entry.function)),
+        entry_call: entry.and_then(|entry| usage::call(graph, entry)),
         tested_parameters,
         locals,
         settings,

@@ -226,3 +226,60 @@ fn only_a_test_that_expects_the_message_is_an_example() {
     assert_eq!((&*test.place.function, test.place.line), ("overloads", 11));
     assert!(test.code.as_ref().unwrap().starts_with("void overloads() {\n  Error e"));
 }
+
+#[test]
+fn a_call_is_shown_only_as_the_language_would_take_it() {
+    let call = |path, code: &str| {
+        let raise = match path {
+            "Kiln.kt" => r#"throw IllegalStateException("the kiln is cold")"#,
+            _ => r#"throw new Exception("the kiln is cold");"#,
+        };
+        facts(&[(path, &code.replace("RAISE", raise))]).entry_call
+    };
+    for (path, code, expected) in [
+        ("Kiln.kt", "class Kiln {\n  fun fire(n: Int) { RAISE }\n}\n", "kiln.fire(n)"),
+        (
+            "Kiln.kt",
+            "class Kiln {\n  companion object {\n    fun of(n: Int) { RAISE }\n  }\n}\n",
+            "Kiln.of(n)",
+        ),
+        ("Kiln.scala", "object Kiln {\n  def of(n: Int): Int = { RAISE }\n}\n", "Kiln.of(n)"),
+        ("Kiln.cs", "public class Kiln { public Kiln(int n) { RAISE } }", "new Kiln(n)"),
+    ] {
+        assert_eq!(call(path, code).as_deref(), Some(expected), "{code}");
+    }
+    for (path, code) in [
+        ("Kiln.kt", "class Kiln(n: Int) {\n  init { RAISE }\n}\n"),
+        ("Kiln.kt", "class Kiln {\n  val heat: Int get() { RAISE }\n}\n"),
+        ("Kiln.kt", "fun String.fire(n: Int) { RAISE }\n"),
+        ("Kiln.scala", "class Kiln {\n  def heat: Int = { RAISE }\n}\n"),
+        ("Kiln.scala", "class Kiln {\n  def put(a: Int)(b: Int): Int = { RAISE }\n}\n"),
+        ("Kiln.cs", "public class Kiln { public int Heat { get { RAISE } } }"),
+        ("Kiln.cs", "public class Kiln { public void Fire(out int n) { RAISE } }"),
+        ("Kiln.java", "public record Kiln(int n) { public Kiln { RAISE } }"),
+    ] {
+        assert_eq!(call(path, code), None, "{code}");
+    }
+}
+
+#[test]
+fn a_cpp_method_is_as_its_class_declares_it() {
+    let header = "class Kiln {
+        void vent();
+     public:
+        void fire();
+        static void build();
+     private:
+        void warm();
+    };";
+    let call = |name: &str| {
+        let code = format!(
+            "#include \"kiln.h\"\nvoid Kiln::{name}() {{ throw std::runtime_error(\"the kiln is cold\"); }}"
+        );
+        facts(&[("kiln.h", header), ("kiln.cpp", &code)]).entry_call.unwrap_or_default()
+    };
+    assert_eq!(
+        ["vent", "fire", "build", "warm"].map(call),
+        ["", "kiln.fire()", "Kiln::build()", ""]
+    );
+}

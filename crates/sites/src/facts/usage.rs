@@ -2,8 +2,9 @@
 
 use throwsite_model::Language;
 
+use super::graph::{Func, Graph};
 use super::text::{has_word, is_word};
-use super::visibility::head_of;
+use super::visibility::{declarations, head_of};
 use crate::form::{Function, ParamKind};
 use crate::names;
 use crate::symbols::Source;
@@ -18,7 +19,8 @@ pub(super) fn bare_call(function: &Function) -> Option<String> {
 }
 
 /// `shelf.add(pot, count)`, `Shelf.of(pots)` or `new Shelf(size)`.
-pub(super) fn call(source: &Source<'_>, function: &Function) -> Option<String> {
+pub(super) fn call(graph: &Graph<'_, '_>, func: Func<'_>) -> Option<String> {
+    let (source, function) = (&graph.symbols.sources[func.file], func.function);
     let (language, name) = (Language::of_path(source.path)?, function.name.as_deref()?);
     let (head, text) = (head_of(source, function.span, name), source.text);
     let above =
@@ -33,6 +35,7 @@ pub(super) fn call(source: &Source<'_>, function: &Function) -> Option<String> {
         && names::is_capitalized(name);
     if is_unclear
         || is_accessor
+        || !is_called_plainly(source, language, function, head)
         || name == "main"
         || name.starts_with("__") && !function.is_constructor
         || name.ends_with('=')
@@ -54,6 +57,8 @@ pub(super) fn call(source: &Source<'_>, function: &Function) -> Option<String> {
     let opening = function.span.of(text).lines().next().unwrap_or_default();
     let is_static = has_word(head, "static")
         || matches!(above, "@staticmethod" | "@classmethod")
+        || language == Language::Cpp && declarations(graph, func).iter().any(|d| d.is_static)
+        || matches!(language, Language::Kotlin | Language::Scala) && is_in_object(text, function)
         || language == Language::Ruby && opening.contains(" self.")
         || language == Language::Rust
             && !function.span.of(text).split('{').next().is_some_and(|head| has_word(head, "self"));
@@ -68,6 +73,50 @@ pub(super) fn call(source: &Source<'_>, function: &Function) -> Option<String> {
         (false, _) => format!("{object}."),
     };
     Some(format!("{awaits}{object}{}", bare_call(function)?))
+}
+
+/// Whether a call is just the name and one list of arguments. That is not so of a property, an
+/// `init` block, an extension, or a function with `out` parameters or several lists of them.
+fn is_called_plainly(
+    source: &Source<'_>,
+    language: Language,
+    function: &Function,
+    head: &str,
+) -> bool {
+    use Language::{CSharp, Java, Kotlin, Scala};
+    if !matches!(language, CSharp | Java | Kotlin | Scala) {
+        return true;
+    }
+    let end = function.body.as_ref().map_or(function.span.end(), |body| body.span.start());
+    let signature = source.text.get(function.span.start()..end).unwrap_or_default();
+    let name = function.name.as_deref().unwrap_or_default();
+    let rest = signature.get(head.len()..).unwrap_or_default();
+    // Kotlin and Scala call their constructors `constructor` and `this`.
+    let has_list = match rest.strip_prefix(name) {
+        Some(rest) => rest.trim_start().starts_with('('),
+        None => function.is_constructor && signature.contains('('),
+    };
+    has_list
+        && match language {
+            Kotlin => !head.ends_with('.'),
+            Scala => !rest.split_whitespace().collect::<String>().contains(")("),
+            CSharp => !has_word(rest, "out") && !has_word(rest, "ref"),
+            _ => true,
+        }
+}
+
+/// Whether the nearest line above that is indented less opens a named or a companion `object`.
+fn is_in_object(text: &str, function: &Function) -> bool {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text[..function.span.start()].rsplit('\n');
+    let own = lines.next().unwrap_or_default();
+    let opens = |line: &&str| {
+        indent(line) < indent(own) && line.trim_start().starts_with(char::is_alphabetic)
+    };
+    let opening = if own.trim().is_empty() { lines.find(opens) } else { Some(own) };
+    opening.is_some_and(|line| {
+        !line.contains("object :") && line.split_whitespace().take(3).any(|word| word == "object")
+    })
 }
 
 /// Words that end the name of a class but cannot name a variable.
