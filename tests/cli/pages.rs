@@ -160,3 +160,41 @@ fn a_rescan_finds_new_tests_and_callers_as_a_fresh_scan_does() {
     assert_eq!(after["facts"]["routes"][0]["calls"][0]["function"], "glaze");
     assert_eq!(after["record"]["contentChangedAt"], before["record"]["contentChangedAt"]);
 }
+
+#[test]
+fn a_macros_own_variable_is_not_given_as_the_cause() {
+    let code = r#"
+#define FAIL(message) { FILE *out = log_file(); if (out) { fprintf(stderr, message); } }
+void fire(int lit) {
+    if (!lit) {
+        FAIL("the kiln is cold");
+    }
+}
+"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/kiln.c", code);
+    sandbox.ok("scan kiln");
+    let record = entry(&sandbox, "the-kiln-is-cold")["record"].take();
+    assert_eq!(record["triggerScenarios"], "Line 5, in `fire`, is reached only when `!lit`.");
+    assert_eq!(record["solutions"][0], "To avoid line 5, make sure that `lit` tests true.");
+}
+
+#[test]
+fn a_scala_case_that_takes_anything_is_the_default() {
+    let code = r#"
+class Kiln(state: Int) {
+  state match {
+    case 1 => ()
+    case other => throw new IllegalStateException("the kiln is odd")
+  }
+}
+"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/Kiln.scala", code);
+    sandbox.ok("scan kiln");
+    assert_eq!(
+        entry(&sandbox, "the-kiln-is-odd")["record"]["documentation"],
+        "The class `Kiln` throws this `IllegalStateException` when no other branch has handled \
+         the value of `state`."
+    );
+}

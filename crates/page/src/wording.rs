@@ -43,7 +43,8 @@ pub fn guards(entry: &Entry) -> Vec<String> {
 /// A line of prose for each chain of calls that leads to the error.
 pub fn routes(Entry { record, facts, .. }: &Entry) -> Vec<String> {
     let lead = facts.sites.iter().find(|site| site.start_line == record.line_number);
-    let target = lead.and_then(|site| site.function.as_deref()).map(code);
+    let named = lead.filter(|site| site.function.is_some());
+    let target = named.map(|site| code(&qualified(&site.owner, &site.function)));
     let line = |route: &Route| {
         let steps: Vec<_> = route.calls.iter().map(place).chain(target.clone()).collect();
         steps.join(" → ")

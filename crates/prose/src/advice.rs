@@ -93,7 +93,7 @@ fn requirement(subject: &Subject<'_>) -> Option<String> {
     let last = subject.site.guard.last()?;
     if let Some(value) = subject.unmatched_value() {
         return Some(format!(
-            "Give {} a value that one of the other branches handles.",
+            "Find which value {} had and where it came from: no other branch handles it.",
             code_span(value)
         ));
     }

@@ -32,7 +32,8 @@ impl<'r> Subject<'r> {
                 format!("the constructor of {}", code_span(class))
             }
             (Some(name), _) => code_span(name),
-            (None, _) => "this code".to_owned(),
+            (None, Some(class)) => format!("the class {}", code_span(class)),
+            (None, None) => "this code".to_owned(),
         }
     }
 
@@ -44,7 +45,16 @@ impl<'r> Subject<'r> {
     /// What the `switch` tests, if the site is in its default branch.
     pub(crate) fn unmatched_value(&self) -> Option<&'r str> {
         let last = self.site.guard.last().filter(|last| last.kind == ConditionKind::Case)?;
-        Some(last.text.strip_suffix(") default")?.split_once(" (")?.1)
+        // In Scala, a name in lower case matches anything.
+        let is_catch_all = |name: &str| {
+            self.language == Some(Language::Scala)
+                && name.starts_with(char::is_lowercase)
+                && name.chars().all(char::is_alphanumeric)
+                && !matches!(name, "null" | "true" | "false")
+        };
+        let named = last.text.rsplit_once(") case ").filter(|(_, name)| is_catch_all(name));
+        let head = last.text.strip_suffix(") default").or(named.map(|(head, _)| head))?;
+        Some(head.split_once(" (")?.1)
     }
 
     /// The call whose failure a check such as `err != nil` found.

@@ -67,7 +67,8 @@ impl<'c> Claim<'c> {
                 Some(Python | JavaScript | TypeScript | Php | Ruby) => {
                     (either("is truthy", "is falsy"), None)
                 }
-                Some(C | Cpp) => (either("is neither zero nor null", "is zero or null"), None),
+                // It may be a flag, a number, a pointer or a stream.
+                Some(C | Cpp) => (either("tests true", "tests false"), None),
                 _ => (either("is true", "is false"), None),
             },
             Sense::Null(word) => {
@@ -116,6 +117,13 @@ fn comparison(code: &str) -> Option<Claim<'_>> {
     {
         return None;
     }
+    if let Some((value, key)) = searched(left, right).filter(|_| matches!(operator, "==" | "!=")) {
+        return Some(Claim { value, sense: Sense::Contains(key), holds: operator == "!=" });
+    }
+    // `"GET" == method` is about `method`.
+    let is_backwards = matches!(operator, "==" | "!=" | "===" | "!==")
+        && left.starts_with(|c: char| c.is_ascii_digit() || "\"'".contains(c));
+    let (left, right) = if is_backwards { (right, left) } else { (left, right) };
     let is_null = |code| matches!(code, "null" | "nil" | "None" | "NULL" | "nullptr" | "undefined");
     let (sense, value, holds) = match (yes, is_null(left), is_null(right), sized(left), right) {
         ("is" | "is not", _, true, ..) => (Sense::Null(right), left, yes == "is"),
@@ -127,6 +135,14 @@ fn comparison(code: &str) -> Option<Claim<'_>> {
         _ => (Sense::Other(yes, no, Some(right)), left, true),
     };
     Some(Claim { value, sense, holds })
+}
+
+/// The container and the key of C++'s `pots.find(name)` and `pots.end()`.
+fn searched<'c>(found: &'c str, end: &'c str) -> Option<(&'c str, &'c str)> {
+    let container = end.strip_suffix(".end()")?;
+    let call = found.strip_prefix(container)?.strip_prefix(".find")?;
+    let key = call.strip_prefix('(')?.strip_suffix(')')?;
+    (outside(call)[1..].trim_matches('_') == ")").then_some((container, key))
 }
 
 /// What `len(x)` or `x.size()` measures.
@@ -209,6 +225,8 @@ mod tests {
         assert_eq!(words("null == pot || pot.isEmpty()"), "pot is null or pot is empty");
         assert_eq!(words("!(n >= 1 && n < max)"), "n is less than 1 or n is at least max");
         assert_eq!(words("_, ok := shelves[name]; !ok"), "shelves does not contain name");
+        assert_eq!(words("pots.find(name) == pots.end()"), "pots does not contain name");
+        assert_eq!(words("!(\"hot\" == state)"), "state is not \"hot\"");
         assert_eq!(words("n := count(); n > 9"), "n is greater than 9");
         assert_eq!(words("not glaze in GLAZES"), "GLAZES does not contain glaze");
         assert_eq!(words("!lit.compareAndSet(COLD, 0)"), "lit does not hold COLD");
