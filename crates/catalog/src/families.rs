@@ -21,11 +21,14 @@ impl Catalog {
         Ok(FamilySize { errors, libraries })
     }
 
-    /// The first records of a family, taking from each repo in turn.
+    /// The first records of a family, taking from each repo in turn. The order does not depend on
+    /// when they were stored.
     pub fn family_members(&self, slug: &str, limit: u32) -> Result<Vec<RecordKey>> {
         let mut query = self.db.prepare_cached(&format!(
-            "SELECT s.record FROM {MEMBERS} WHERE family = ?
-             ORDER BY row_number() OVER (PARTITION BY v.key ORDER BY s.record), v.key LIMIT ?"
+            "SELECT s.record FROM {MEMBERS}
+             JOIN records r ON r.key = s.record JOIN repos p ON p.key = v.repo WHERE family = ?
+             ORDER BY row_number() OVER (PARTITION BY v.key ORDER BY r.slug IS NULL, r.id), p.name
+             LIMIT ?"
         ))?;
         query.query_and_then(params![slug, limit], |row| Ok(row.get(0)?))?.collect()
     }

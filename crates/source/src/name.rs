@@ -6,6 +6,9 @@ use crate::{Error, Result};
 const ROUTES: &str = "404.html _headers api api-docs data feed.xml healthz icon.svg index.html info \
                       llms.txt mcp repos robots.txt schema.json search site.css site.js sitemap.xml";
 
+/// Nor must it take the place of what else lies at the top of an export.
+const BESIDE_ROUTES: &str = ".git .github .nojekyll .throwsite-export CNAME";
+
 /// The name that a user's `OWNER/NAME` stands for.
 pub fn repo_name(typed: &str) -> Result<String> {
     let is_segment = |segment: &str| {
@@ -21,7 +24,9 @@ pub fn repo_name(typed: &str) -> Result<String> {
 /// A valid name from any two texts, such as `local` and a folder's name.
 pub(crate) fn fitted(owner: &str, name: &str) -> String {
     let owner = segment(owner);
-    let mark = if ROUTES.split(' ').any(|route| route == owner) { "~" } else { "" };
+    let is_taken = ROUTES.split(' ').chain(BESIDE_ROUTES.split(' ')).any(|name| name == owner)
+        || owner.starts_with("sitemap-") && owner.ends_with(".xml");
+    let mark = if is_taken { "~" } else { "" };
     format!("{owner}{mark}/{}", segment(name))
 }
 
@@ -57,6 +62,8 @@ mod tests {
         assert_eq!(repo_name("maven/org.kiln:core").unwrap(), "maven/org.kiln~core");
         assert_eq!(repo_name("api/kiln").unwrap(), "api~/kiln");
         assert_eq!(repo_name("api~/kiln").unwrap(), "api~/kiln");
+        assert_eq!(repo_name("sitemap-2.xml/kiln").unwrap(), "sitemap-2.xml~/kiln");
+        assert_eq!(repo_name(".git/HEAD").unwrap(), ".git~/HEAD");
         assert_eq!(fitted("local", "my 窑"), "local/my-u7a91");
     }
 
