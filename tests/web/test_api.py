@@ -122,7 +122,21 @@ def test_a_token_guards_every_route(shared):
             assert refused.status == 401
             assert b"pottery" not in refused.body
         assert server.ask("/").headers["WWW-Authenticate"].startswith("Basic")
+        challenges = server.ask("/api/repos").headers.get_all("WWW-Authenticate")
+        assert [challenge.split()[0] for challenge in challenges] == ["Bearer", "Basic"]
         assert server.ask("/", headers={"Authorization": "Bearer glaze-1234"}).status == 200
+
+
+def test_another_site_may_send_the_token_to_a_public_server(shared):
+    with shared.serve("--public", THROWSITE_TOKEN="glaze-1234") as server:
+        headers = {
+            "Origin": "http://other.test",
+            "Access-Control-Request-Method": "GET",
+            "Access-Control-Request-Headers": "authorization",
+        }
+        allowed = server.ask("/api/repos", headers=headers, method="OPTIONS").headers
+        assert allowed["Access-Control-Allow-Headers"] == "authorization"
+        assert server.ask("/api/repos").status == 401
 
 
 def test_a_public_server_allows_other_sites_and_gives_whole_urls(shared):

@@ -38,13 +38,20 @@ impl Failure {
             Some(page) => (self.status, Html(page)).into_response(),
             None => (self.status, Json(ApiError { error: self.message })).into_response(),
         };
-        let (name, value) = match self.status {
-            StatusCode::UNAUTHORIZED if is_api => (header::WWW_AUTHENTICATE, "Bearer"),
-            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, r#"Basic realm="throwsite""#),
-            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
-            _ => return response,
+        let mut add = |name, value| {
+            response.headers_mut().append(name, HeaderValue::from_static(value));
         };
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        if self.status == StatusCode::UNAUTHORIZED {
+            if is_api {
+                add(header::WWW_AUTHENTICATE, "Bearer");
+            }
+            // People also follow links to JSON, and a browser asks for the token only on this.
+            if path != "/mcp" {
+                add(header::WWW_AUTHENTICATE, r#"Basic realm="throwsite""#);
+            }
+        } else if self.status == StatusCode::SERVICE_UNAVAILABLE {
+            add(header::RETRY_AFTER, "1");
+        }
         response
     }
 }

@@ -14,7 +14,7 @@ use throwsite_readers::Reader;
 use throwsite_website::{Error, Links, SearchRequest, Website};
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
-use tower_http::cors::CorsLayer;
+use tower_http::cors::{AllowHeaders, CorsLayer};
 
 use crate::failure::Failure;
 use crate::{App, access, envelope};
@@ -41,7 +41,9 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .layer(middleware::from_fn_with_state(app.clone(), envelope::wrap))
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)))
         .with_state(app);
-    if is_public { router.layer(CorsLayer::permissive()) } else { router }
+    // The wildcard for headers does not cover `Authorization`.
+    let cors = CorsLayer::permissive().allow_headers(AllowHeaders::mirror_request());
+    if is_public { router.layer(cors) } else { router }
 }
 
 async fn health(State(app): Shared) -> Reply {
