@@ -1,8 +1,11 @@
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use indicatif::{HumanBytes, ProgressBar};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use throwsite_website::{BaseUrl, Hosting, Links};
 
 use super::Outcome;
@@ -39,11 +42,18 @@ fn report_url(text: &str) -> Result<String, &'static str> {
 
 pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
     let links = Links::new(Hosting::Exported, args.address.base_url, args.address.report_url);
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        // The first signal lets the export tidy up, and a second does not wait for that.
+        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    let catalog = store.open()?;
     let spinner = ProgressBar::new_spinner();
     spinner.enable_steady_tick(std::time::Duration::from_millis(100));
     let progress = |repo: &str| spinner.set_message(format!("Exporting {repo}"));
     let exported =
-        throwsite_dataset::export(&store.open()?, &args.folder, &links, args.data_only, progress);
+        throwsite_dataset::export(&catalog, &args.folder, &links, args.data_only, stop, progress);
     spinner.finish_and_clear();
     let exported = exported?;
 
@@ -54,6 +64,11 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     if let Some(old) = exported.set_aside {
         let old = old.display();
         view::note(&format!("Files of yours whose places the export has taken are now in {old}."));
+    }
+    if std::env::current_dir().is_err() {
+        view::note(
+            "The folder that you are in was replaced. Run `cd \"$PWD\"` to see the new one.",
+        );
     }
     if links.base_url().is_none() && !args.data_only {
         view::note(

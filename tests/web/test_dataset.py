@@ -5,6 +5,9 @@ import hashlib
 import json
 import re
 import shutil
+import signal
+import subprocess
+import time
 from html.parser import HTMLParser
 from urllib.parse import urldefrag, urljoin
 
@@ -116,6 +119,47 @@ def test_an_export_replaces_only_its_own_files(catalog):
 
     assert "not an earlier export" in catalog.run("export", "site/.git", code=2).stderr
     assert (site / ".git/HEAD").exists()
+
+
+def test_the_order_of_scans_does_not_show_in_an_export(catalog, empty):
+    for name in ["z/last", "a/first"]:
+        catalog.scan_messages(name, ["the pot {n} was not found", "the lid {n} was not found"])
+    catalog.run("export", "site")
+    assert "/z/last/the-pot" in (catalog.folder / "site/info/not-found/index.html").read_text()
+    empty.run("import", catalog.folder / "site")
+    empty.run("export", "site")
+    assert contents(empty.folder / "site") == contents(catalog.folder / "site")
+
+
+def test_no_owner_takes_the_place_of_a_file_at_the_top(empty):
+    owners = [".git", ".nojekyll", ".throwsite-export", "sitemap-1.xml"]
+    for owner in owners:
+        empty.scan_messages(f"{owner}/HEAD", ["the glaze crawled"])
+    empty.run("export", "site", "--base-url", "https://kiln.test")
+    assert all((empty.folder / f"site/{owner}~/HEAD/index.html").exists() for owner in owners)
+
+
+def test_an_interrupted_export_leaves_the_old_one_and_nothing_else(empty):
+    empty.run("export", "site")
+    before = contents(empty.folder / "site")
+    empty.scan_messages("a/b", [f"rack {n} is warped" for n in range(1500)])
+    command = [empty.binary, "export", empty.folder / "site"]
+    with subprocess.Popen(command, env=empty.environment) as export:
+        while export.poll() is None and not list(empty.folder.glob(".throwsite-*")):
+            time.sleep(0.001)
+        export.send_signal(signal.SIGTERM)
+    assert export.returncode == 2
+    assert contents(empty.folder / "site") == before
+    assert not list(empty.folder.glob(".throwsite-*"))
+
+
+def test_an_export_says_when_it_replaces_the_working_folder(empty):
+    (empty.folder / "site").mkdir()
+    command = [empty.binary, "export", "."]
+    done = subprocess.run(
+        command, env=empty.environment, cwd=empty.folder / "site", capture_output=True, check=True
+    )
+    assert b"was replaced" in done.stderr
 
 
 @pytest.mark.parametrize("path", ["index.json", "revisions/pottery/shelf/0.jsonl.zst"])

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,28 @@ def test_a_refresh_takes_new_data_and_keeps_the_old_when_it_fails(catalog, empty
         assert empty.json("list")["repos"] == catalog.json("list")["repos"]
 
     talk(stdio(empty), conversation)
+
+
+def test_a_refresh_leaves_out_what_came_through_a_pipe(shared, empty):
+    records = json.dumps(shared.json("list", "pottery/kiln")).encode()
+    command = [empty.binary, "import", "/dev/stdin"]
+    subprocess.run(command, env=empty.environment, input=records, check=True)
+
+    async def conversation(client):
+        assert json.loads(*await call(client, "refresh_dataset"))["updated"] is False
+
+    talk(stdio(empty), conversation)
+
+
+def test_a_path_may_start_at_home_and_a_miss_names_its_filter(catalog):
+    catalog.environment["HOME"] = str(catalog.folder)
+
+    async def conversation(client):
+        await call(client, "scan_project", path="~/pottery-shelf", name="a/b")
+        answer = await call(client, "search_error", message=TRACE, repo="a/b")
+        assert answer[1].startswith("No match in a/b.")
+
+    talk(stdio(catalog), conversation)
 
 
 def test_errlookups_own_server_reads_an_export(shared, tmp_path):

@@ -9,6 +9,14 @@ pub enum Error {
     NotAnExport(PathBuf),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error(
+        "cannot replace {}: {cause}; an export is built beside its folder and swapped in, so for \
+         a mount point or under a read-only folder, export to a folder inside it",
+        path.display()
+    )]
+    Swap { path: PathBuf, cause: io::Error },
+    #[error("the export was stopped, and its folder is as it was")]
+    Stopped,
     #[error("{0} does not exist")]
     Missing(String),
     #[error("cannot read {place}: {cause}")]
@@ -27,6 +35,10 @@ pub enum Error {
 impl Error {
     pub(crate) fn writing<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Error {
         |cause| Error::Write { path: path.to_owned(), cause: cause.into() }
+    }
+
+    pub(crate) fn swapping(path: &Path) -> impl Fn(io::Error) -> Error {
+        |cause| Error::Swap { path: path.to_owned(), cause }
     }
 
     pub(crate) fn reading(place: &impl fmt::Display, cause: impl fmt::Display) -> Error {

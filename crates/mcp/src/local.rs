@@ -57,9 +57,15 @@ fn add_draft(schema: &mut schemars::Schema) {
     }
 }
 
+/// No shell stands between an agent and us to expand `~`.
+fn at_home(path: &Path) -> PathBuf {
+    let expanded = path.strip_prefix("~").ok().zip(std::env::home_dir());
+    expanded.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+}
+
 pub(crate) fn scan(catalog: &mut Catalog, scan: Scan) -> Result<Texts> {
     // As typed, a folder that does not exist could be taken for a repo to clone.
-    let path = scan.path.canonicalize();
+    let path = at_home(&scan.path).canonicalize();
     let path = path.with_context(|| format!("cannot read {}", scan.path.display()))?;
     let target = path.to_str().context("the path is not UTF-8")?;
     let name = scan.name.as_deref().filter(|name| !name.is_empty());
@@ -77,9 +83,10 @@ pub(crate) fn scan(catalog: &mut Catalog, scan: Scan) -> Result<Texts> {
 
 pub(crate) fn triage(catalog: &Path, triage: Triage) -> Result<Texts> {
     // A pipe or a device may never end, and stdin carries the protocol.
-    ensure!(triage.path.is_file(), "{} is not a file", triage.path.display());
+    let path = at_home(&triage.path);
+    ensure!(path.is_file(), "{} is not a file", triage.path.display());
     let options = Options {
-        inputs: vec![Input::File(triage.path)],
+        inputs: vec![Input::File(path)],
         follow: false,
         event_lines: false,
         threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),

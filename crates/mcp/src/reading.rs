@@ -58,7 +58,11 @@ pub(crate) fn search(reader: &mut Reader<'_>, search: Search, base_url: &str) ->
         lines.extend(brief(reader.catalog, found, at == 0)?);
     }
     if lines.is_empty() {
-        lines.push("No match: the code that printed this is not in the catalog.".to_owned());
+        lines.push(format!(
+            "No match in {}. Other code or another version may have printed this, and info and \
+             debug lines are found only after a scan of all logs.",
+            repo.unwrap_or("the catalog")
+        ));
         let origin = throwsite_lookup::trace_origin(&search.message);
         lines.extend(origin.map(|origin| format!("The trace starts in {}.", code(&origin))));
     }

@@ -6,6 +6,8 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use tempfile::TempDir;
@@ -19,6 +21,7 @@ pub(super) struct Folder {
     target: PathBuf,
     inventory: BufWriter<File>,
     staging: TempDir,
+    stop: Arc<AtomicBool>,
     files: u64,
     bytes: u64,
 }
@@ -45,25 +48,28 @@ impl Output {
 }
 
 impl Folder {
-    pub(super) fn stage(target: &Path) -> Result<Folder> {
+    pub(super) fn stage(target: &Path, stop: Arc<AtomicBool>) -> Result<Folder> {
         let is_empty = || target.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         if target.exists() && !is_empty() && !target.join(INVENTORY).is_file() {
             return Err(Error::NotAnExport(target.to_owned()));
         }
+        fs::create_dir_all(target).map_err(Error::writing(target))?;
         let stage = || {
-            fs::create_dir_all(target)?;
             let target = target.canonicalize()?;
             let parent = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
             let staging = TempDir::with_prefix_in(".throwsite-", parent)?;
             fs::set_permissions(&staging, target.metadata()?.permissions())?;
             let inventory = BufWriter::new(File::create(staging.path().join(INVENTORY))?);
-            Ok(Folder { target, inventory, staging, files: 0, bytes: 0 })
+            Ok(Folder { target, inventory, staging, stop, files: 0, bytes: 0 })
         };
-        stage().map_err(Error::writing::<io::Error>(target))
+        stage().map_err(Error::swapping(target))
     }
 
     /// `path` is from the site's root.
     pub(super) fn create(&mut self, path: &str) -> Result<Output> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Error::Stopped);
+        }
         let on_disk = self.staging.path().join(&path[1..]);
         let mut create = || {
             writeln!(self.inventory, "{}", &path[1..])?;
@@ -103,7 +109,7 @@ impl Folder {
     pub(super) fn publish(self) -> Result<Option<PathBuf>> {
         let Folder { target, inventory, staging, .. } = self;
         inventory.into_inner().map_err(Error::writing(&target))?;
-        exchange(staging.path(), &target).map_err(Error::writing(&target))?;
+        exchange(staging.path(), &target).map_err(Error::swapping(&target))?;
         let old = staging.keep();
         let retired = delete_own_files(&old).and_then(|()| move_into(&old, &target));
         Ok(retired.is_err().then_some(old))

@@ -6,6 +6,8 @@ mod folder;
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use throwsite_catalog::Catalog;
 use throwsite_website::{HEADERS, Links, Listings, Website};
@@ -23,16 +25,18 @@ pub struct Exported {
     pub set_aside: Option<PathBuf>,
 }
 
-/// `progress` is called with each repo's name before it is written.
+/// `progress` is called with each repo's name before it is written. Setting `stop` drops what has
+/// been built, unless it is already being swapped in.
 pub fn export(
     catalog: &Catalog,
     target: &Path,
     links: &Links,
     data_only: bool,
+    stop: Arc<AtomicBool>,
     progress: impl Fn(&str),
 ) -> Result<Exported> {
     let _snapshot = catalog.snapshot()?;
-    let mut folder = Folder::stage(target)?;
+    let mut folder = Folder::stage(target, stop)?;
     let website = Website { catalog, links, listings: &Listings::of_one_repo() };
     let mut dataset = data::Writer::new(&mut folder, catalog, links)?;
     for repo in catalog.repos()? {

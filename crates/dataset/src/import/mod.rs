@@ -56,7 +56,9 @@ fn store(catalog: &Catalog, source: &Source) -> Result<Imported> {
     }
     let Store { import, report, .. } = store;
     if report.errors + report.revisions > 0 || report.rejected.is_empty() {
-        import.remember(&source.name, &source.digest)?;
+        if source.can_refresh {
+            import.remember(&source.name, &source.digest)?;
+        }
         import.commit(source.version())?;
     }
     Ok(report)

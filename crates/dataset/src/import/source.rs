@@ -16,6 +16,8 @@ pub(super) struct Source {
     /// Without credentials, which a catalog never stores.
     pub(super) name: String,
     pub(super) digest: String,
+    /// False for a pipe or stdin, which a later process would take for its own.
+    pub(super) can_refresh: bool,
     start: Start,
 }
 
@@ -61,6 +63,7 @@ impl Source {
             (Place::Path(path.components().collect()), files)
         };
         let (name, mut digest, mut records) = (place.to_string(), String::new(), Vec::new());
+        let can_refresh = is_url || is_lasting(Path::new(&name));
         for file in files {
             let fetched = file.fetch()?;
             digest += &fetched.sha256;
@@ -69,12 +72,12 @@ impl Source {
                 manifest if manifest.get("files").is_some() => {
                     check_version(&file, &manifest)?;
                     let start = Start::Dataset { data: file.parent(), manifest: fetched.json()? };
-                    return Ok(Source { name, digest, start });
+                    return Ok(Source { name, digest, can_refresh, start });
                 }
                 one => records.push(one),
             }
         }
-        Ok(Source { name, digest, start: Start::Records(records) })
+        Ok(Source { name, digest, can_refresh, start: Start::Records(records) })
     }
 
     pub(super) fn version(&self) -> Option<Timestamp> {
@@ -109,6 +112,11 @@ impl Source {
         };
         Ok(Content::Foreign(repos.json::<Vec<_>>()?.into_iter().map(repo).collect::<Result<_>>()?))
     }
+}
+
+fn is_lasting(path: &Path) -> bool {
+    let is_stream = ["/dev/stdin", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    !is_stream && (path.is_file() || path.is_dir())
 }
 
 fn first_file_at(url: &str) -> Place {
