@@ -198,3 +198,21 @@ class Kiln(state: Int) {
          the value of `state`."
     );
 }
+
+#[test]
+fn a_helpers_own_variable_is_not_given_as_the_cause() {
+    let code = r#"
+def ensure_room(pots, message):
+    spare = 9 - len(pots)
+    if spare < 0:
+        raise ValueError(message)
+
+def load(pots, hot):
+    if hot:
+        ensure_room(pots, "the kiln is full")
+"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/kiln.py", code);
+    sandbox.ok("scan kiln");
+    assert_eq!(entry(&sandbox, "the-kiln-is-full")["facts"]["sites"][0]["guard"], json!(["hot"]));
+}

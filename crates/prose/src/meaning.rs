@@ -64,11 +64,13 @@ fn headline(subject: &Subject<'_>) -> String {
         }
         _ => String::new(),
     };
+    let block =
+        if language == Some(Language::Ruby) { "the rescued code" } else { "the `try` block" };
     let cause = match (&handler, &subject.facts.attempts[..]) {
         (None, _) => String::new(),
-        (_, []) => " So it reports an earlier failure, inside the `try` block.".to_owned(),
+        (_, []) => format!(" So it reports an earlier failure, inside {block}."),
         (_, calls) => format!(
-            " So it reports a failure inside the `try` block, which calls {}.",
+            " So it reports a failure inside {block}, which calls {}.",
             listed_code(calls, "and")
         ),
     };
@@ -79,6 +81,8 @@ fn headline(subject: &Subject<'_>) -> String {
 fn precondition(subject: &Subject<'_>) -> Option<String> {
     let [.., outer, inner] = &subject.site.guard[..] else { return None };
     let is_nested = outer.kind == ConditionKind::If && inner.kind == ConditionKind::If;
+    // "That check" is the one that the headline put into words.
+    subject.check.as_ref()?.in_words(subject.language)?;
     let words = Test::parse(&outer.text).in_words(subject.language).filter(|_| is_nested)?;
     Some(format!("That check is made only when {words}."))
 }

@@ -30,20 +30,19 @@ impl<'a> Walker<'a> {
         guards[guards.len().saturating_sub(MAX_CONDITIONS)..]
             .iter()
             .filter(is_quotable)
-            .filter(|guard| !self.is_macros_own(**guard))
+            .filter(|guard| !self.is_helpers_own(**guard))
             .map(|guard| self.spell(*guard))
             .collect()
     }
 
-    /// Whether a macro tests a variable of its own and nothing that it was given. Where it is
+    /// Whether a helper tests a variable of its own and nothing that it was given. Where it is
     /// called, that name means nothing, or something else.
-    fn is_macros_own(&self, guard: Guard<'a>) -> bool {
+    fn is_helpers_own(&self, guard: Guard<'a>) -> bool {
         let (Guard::If(test) | Guard::Else(test)) = guard else { return false };
         let code = self.raw(self.place(test.span));
         let words = || code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
         let is_given = |word| self.frame.arguments.iter().any(|(name, _)| *name == word);
         self.depth() > 0
-            && self.frame.function.is_some_and(|function| function.is_macro)
             && words().any(|word| self.frame.locals.get(word).is_some())
             && !words().any(is_given)
     }
