@@ -10,7 +10,7 @@ pub struct Blob(pub(crate) Vec<u8>);
 thread_local! {
     // Setting up a compressor costs more than compressing a small file.
     static COMPRESSOR: RefCell<Compressor<'static>> =
-        RefCell::new(Compressor::new(2).expect("zstd has a level 2"));
+        RefCell::new(Compressor::new(1).expect("zstd has a level 1"));
 }
 
 impl Blob {

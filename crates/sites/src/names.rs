@@ -62,7 +62,8 @@ pub(crate) fn is_message_field(name: &str) -> bool {
 pub(crate) fn mentions_trouble(code: &str) -> bool {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
         let words = "throw raise err exception fail fatal panic abort die bug warn log print assert check \
-                     require verify ensure invalid validat reject usage msg message unreachable todo eof";
+                     require verify ensure invalid validat reject usage msg message unreachable todo eof \
+                     severe crit alert emerg bail croak complain deprecat enforce invariant expects precondition";
         // Only at the start of a word, so that `Override` and `catalog` are no trouble.
         let spellings = |word: &str| {
             let (first, rest) = word.split_at(1);

@@ -22,11 +22,12 @@ pub(crate) struct Grammar {
     kinds: Vec<Box<str>>,
     is_named: Vec<bool>,
     is_comment: Vec<bool>,
+    is_leaf: Vec<bool>,
     fields: Vec<Box<str>>,
 }
 
 impl Grammar {
-    pub(crate) fn new(language: tree_sitter::Language) -> Grammar {
+    pub(crate) fn new(language: tree_sitter::Language, leaves: &[&str]) -> Grammar {
         let ids = 0..language.node_kind_count() as u16;
         let kind = |id| language.node_kind_for_id(id).unwrap_or_default().into();
         let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
@@ -39,6 +40,7 @@ impl Grammar {
                 })
                 .collect(),
             is_comment: kinds.iter().map(|kind| kind.ends_with("comment")).collect(),
+            is_leaf: kinds.iter().map(|kind| leaves.contains(&&**kind)).collect(),
             fields: (0..=language.field_count() as u16).map(field).collect(),
             kinds,
             language,
@@ -102,7 +104,8 @@ impl<'t> Syntax<'t> {
             } else {
                 let field = cursor.field_id().map_or(0, |id| id.get());
                 entries.push(Entry { kind, field, span, after: entries.len() as u32 + 1 });
-                if cursor.goto_first_child() {
+                let is_leaf = grammar.is_leaf.get(usize::from(kind)) == Some(&true);
+                if !is_leaf && node.child_count() > 0 && cursor.goto_first_child() {
                     open.push(entries.len() - 1);
                     if open.len() > MAX_DEPTH {
                         return Err(ParseError::TooDeep);

@@ -90,8 +90,7 @@ impl<'a> Walker<'a> {
             || call.operands().any(is_sentence)
             || (traits.may_raise && args.any(is_key))
             || names::mentions_trouble(name)
-            || conventions::raises(name)
-            || super::logging::logs(name)
+            || (self.options.all_logs && super::logging::logs(name))
             || self.rules().standard_parent(name).is_some()
     }
 

@@ -72,6 +72,11 @@ impl<'a> Walker<'a> {
     ) -> Option<Value<'a>> {
         match deferred {
             Deferred::Typed(_, _, value) => Some(self.resolved(value, effort)),
+            Deferred::Name(scope, name)
+                if effort == Effort::Constants && !self.may_be_constant(scope.file, name) =>
+            {
+                None
+            }
             Deferred::Name(scope, name) => {
                 let symbols = self.symbols_named(*scope, name);
                 self.read_symbols(place, name, &symbols, None, effort)
@@ -81,6 +86,16 @@ impl<'a> Walker<'a> {
             Deferred::Call(call) if effort == Effort::Calls => self.result_of(call),
             Deferred::Call(_) => None,
         }
+    }
+
+    fn may_be_constant(&self, file: FileId, name: &str) -> bool {
+        self.symbols.traits(name).is_constant
+            || self.symbols.import(file, name).is_some_and(|import| {
+                import
+                    .member
+                    .as_deref()
+                    .is_some_and(|member| self.symbols.traits(member).is_constant)
+            })
     }
 
     fn member(
@@ -93,6 +108,9 @@ impl<'a> Walker<'a> {
         let known = self.resolved(holder, effort);
         if let Some(entry) = self.entry(&known, name) {
             return Some(self.resolved(&entry, effort));
+        }
+        if effort == Effort::Constants && !self.symbols.traits(name).is_constant {
+            return None;
         }
         let holder = if known.as_object().is_some() { &known } else { holder };
         let mut symbols = self.symbols_in(holder, name, 4);

@@ -62,6 +62,15 @@ impl<'a> Walker<'a> {
                 Data::List(call.args.iter().map(|arg| arg.value.clone()).collect()),
             ),
             Op::Map => map_of(call),
+            Op::Get
+                if call
+                    .receiver
+                    .as_ref()?
+                    .name()
+                    .is_some_and(|name| !self.symbols.traits(name).is_table) =>
+            {
+                return None;
+            }
             Op::Get => match (self.force_without_calls(call.receiver.as_ref()?), call.arg(0)) {
                 (table @ Value { data: Data::Map(_), .. }, Some(key)) => {
                     Value::deferred(place, Deferred::Index(table, key.clone()))
@@ -149,7 +158,7 @@ impl<'a> Walker<'a> {
             || call.call.is_new
             || super::conventions::raises(name)
             || super::logging::logs(name)
-            || names::starts_with_word(name, &["set", "check"])
+            || names::starts_with_word(name, &["set", "check", "get", "is", "with"])
         {
             return None;
         }

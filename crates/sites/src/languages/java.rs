@@ -8,7 +8,7 @@ use crate::lower::{Lowering, Quoting, Signature, dedent, method, new_of_type};
 use crate::syntax::Node;
 
 pub(super) static RULES: Lazy =
-    Lazy::new(|| Rules { lower, ..jvm(|| tree_sitter_java::LANGUAGE.into()) });
+    Lazy::new(|| Rules { lower, leaves: LEAVES, ..jvm(|| tree_sitter_java::LANGUAGE.into()) });
 
 /// What Java, Kotlin and Scala share.
 pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
@@ -28,6 +28,22 @@ pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
         ..Rules::new(Language::Java, grammar)
     }
 }
+
+const LEAVES: &[&str] = &[
+    "scoped_identifier",
+    "string_literal",
+    "generic_type",
+    "scoped_type_identifier",
+    "array_type",
+    "integral_type",
+    "type_arguments",
+    "type_parameters",
+    "annotation",
+    "marker_annotation",
+    "throws",
+    "class_literal",
+    "method_reference",
+];
 
 const ILLEGAL_ARGUMENT: Raise = Raise::throws("IllegalArgumentException");
 const NULL_POINTER: Raise = Raise::throws("NullPointerException");

@@ -57,6 +57,8 @@ pub(crate) struct Rules {
     pub grammar: fn() -> tree_sitter::Language,
     /// Rewrites, byte for byte, what the grammar could not read.
     pub mask: Option<fn(&str) -> Vec<u8>>,
+    /// Kinds of node that are only ever read as text. Not walking into them saves much of a scan.
+    pub leaves: &'static [&'static str],
     /// Maps a node to the shared form, or leaves it to the mapping that most grammars share.
     pub lower: fn(&mut Lowering<'_>, Node<'_>) -> Option<Kind>,
     /// Reads a named or spread argument.
@@ -111,6 +113,7 @@ impl Rules {
             family,
             grammar,
             mask: None,
+            leaves: &[],
             lower: |_, _| None,
             arg: |_, _| None,
             concat: "+",
@@ -141,7 +144,7 @@ impl Rules {
     }
 
     pub(crate) fn grammar(&'static self) -> &'static Grammar {
-        self.built.grammar.get_or_init(|| Grammar::new((self.grammar)()))
+        self.built.grammar.get_or_init(|| Grammar::new((self.grammar)(), self.leaves))
     }
 
     pub(crate) fn parse<'t>(&'static self, text: &'t str) -> Result<Syntax<'t>, ParseError> {

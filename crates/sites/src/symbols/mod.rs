@@ -58,6 +58,9 @@ pub(crate) struct Traits {
     pub may_raise: bool,
     pub is_error_class: bool,
     pub is_text: bool,
+    /// A constant that is more than a newly made object.
+    pub is_constant: bool,
+    pub is_table: bool,
 }
 
 type Table<'a, K> = FxHashMap<K, Vec<Symbol<'a>>>;
@@ -139,6 +142,17 @@ impl<'a> Symbols<'a> {
         }
         for variable in &unit.variables {
             declare(variable.owner.as_deref(), &variable.name, Item::Variable(variable), false);
+            if let Some(value) = &variable.value {
+                let (is_made, is_table) = match &value.kind {
+                    Kind::Call(call) => {
+                        (call.is_new, matches!(&*call.name, "of" | "freeze" | "dict"))
+                    }
+                    kind => (false, matches!(kind, Kind::Map(_))),
+                };
+                let traits = self.traits.entry(&variable.name).or_default();
+                traits.is_constant |= variable.is_constant && !is_made;
+                traits.is_table |= is_table;
+            }
             let is_text = |value: &Expr| {
                 matches!(value.kind, Kind::Literal(_) | Kind::Interpolation(_) | Kind::Concat(_))
             };
