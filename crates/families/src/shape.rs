@@ -31,7 +31,8 @@ impl Shape {
             ConditionKind::Case => return text.ends_with("default").then_some(Shape::Default),
             ConditionKind::Catch | ConditionKind::Loop => return None,
         }
-        if text.contains("&&") || text.contains(" and ") {
+        // A pattern can ask for any outcome of the calls that it matches.
+        if text.contains("&&") || text.contains(" and ") || text.starts_with("let ") {
             return None;
         }
         let negated = text.starts_with('!') || text.starts_with("not ");

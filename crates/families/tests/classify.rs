@@ -117,6 +117,7 @@ fn a_hint_needs_a_guard_or_a_class_that_agrees() {
     assert_eq!(family(site("No glaze for {pot}")), "");
     assert_eq!(family(under("glaze == null", site("No glaze for {pot}"))), "not-found");
     assert_eq!(family(under("glaze == null && wet", site("No glaze for {pot}"))), "");
+    assert_eq!(family(under("let false = glaze == null", site("No glaze for {pot}"))), "");
     assert_eq!(family(site("Cannot read {pot}")), "");
     assert_eq!(family(thrown(&["IOException"], site("Cannot read {pot}"))), "io-failure");
 }
