@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, thread};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::{Error, Result};
@@ -53,6 +54,8 @@ impl Catalog {
     fn prepare(db: Connection) -> Result<Catalog> {
         db.busy_timeout(PATIENCE)?;
         db.set_prepared_statement_cache_capacity(64);
+        // Otherwise SQLite plans some cached statements anew each time that a value is bound.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         if format_of(&db)? < FORMAT {
             migrate(&db)?;
         }
