@@ -33,7 +33,13 @@ pub(crate) fn starts_with_word(name: &str, among: &[&str]) -> bool {
 }
 
 pub(crate) fn ends_with_word(name: &str, among: &[&str]) -> bool {
-    words(name).last().is_some_and(|word| is_any(word, among))
+    // Most names fail on their last letters, which is far cheaper than splitting them.
+    let letters = name.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).as_bytes();
+    let may_end = |word: &&str| {
+        letters.len() >= word.len()
+            && letters[letters.len() - word.len()..].eq_ignore_ascii_case(word.as_bytes())
+    };
+    among.iter().any(may_end) && words(name).last().is_some_and(|word| is_any(word, among))
 }
 
 /// `MAX_POTS`

@@ -75,7 +75,7 @@ impl<'a> Walker<'a> {
         let (name, traits) = (call.name(), self.symbols.traits(call.name()));
         let is_sentence = |value: &Value<'a>| match value.name() {
             Some(name) => {
-                names::mentions_error(name) && value.constant_name().is_some()
+                names::is_capitalized(name) && names::mentions_error(name)
                     || self.symbols.traits(name).is_text
             }
             None => value.has_sentence(3),

@@ -19,6 +19,9 @@ const GUESSED: &str = "<guessed>";
 
 impl<'a> Walker<'a> {
     pub(super) fn is_error_class(&self, class: Type<'a>) -> bool {
+        if !names::is_error_class(class.name) && !self.symbols.traits(class.name).is_error_class {
+            return self.symbols.is_standard(class);
+        }
         let is_error = |class: &Type<'a>| {
             self.symbols.is_standard(*class)
                 || (names::is_error_class(class.name)
@@ -233,26 +236,44 @@ impl<'a> Walker<'a> {
             }
         }
         let lineage = self.symbols.lineage(class);
-        if lineage.iter().any(|class| names::has_word(class.name, &["validation"])) {
+        if lineage.iter().any(|class| class.name.contains("Validation")) {
             raised.error_type = ErrorType::Validation;
         }
         if lineage.iter().any(|class| class.name == "Warning") {
             raised.severity = Severity::Warning;
         }
         if class.class.is_some() {
+            let has_attributes = self.has_attributes(class);
             let field = |name| Argument {
                 name: Some(name),
                 value: Value::deferred(object.place, Deferred::Member(object.clone(), name)),
             };
             let mut fields = super::codes::FIELDS.map(field);
             for field in &mut fields {
-                field.value = self
-                    .entry(object, field.name.unwrap_or_default())
-                    .unwrap_or_else(|| self.force_without_calls(&field.value));
+                field.value =
+                    self.entry(object, field.name.unwrap_or_default()).unwrap_or_else(|| {
+                        if has_attributes {
+                            self.force_without_calls(&field.value)
+                        } else {
+                            Value::unknown(object.place)
+                        }
+                    });
             }
             raised.codes = self.codes_in(&fields);
         }
         raised
+    }
+
+    /// Whether a class or an ancestor gives a value to any lower-case field, as most don't.
+    fn has_attributes(&self, class: Type<'a>) -> bool {
+        self.symbols.lineage(class).iter().filter(|class| class.class.is_some()).any(|class| {
+            self.symbols.sources[class.file].unit.variables.iter().any(|variable| {
+                variable.value.is_some()
+                    && variable.owner.as_deref() == Some(class.name)
+                    && !names::is_capitalized(&variable.name)
+                    && &*variable.name != "serialVersionUID"
+            })
+        })
     }
 
     /// What the object's message may be, the most exact first.
@@ -288,7 +309,7 @@ impl<'a> Walker<'a> {
         }
         let own = |name| self.entry(object, name);
         candidates.extend(["message", PASSED_UP, "msg", GUESSED].into_iter().filter_map(own));
-        if class.class.is_some() {
+        if self.has_attributes(class) {
             for name in [
                 "message",
                 "msg",

@@ -52,14 +52,15 @@ impl<'a> Walker<'a> {
         }
         let name =
             self.frame.function.and_then(|function| function.name.as_deref()).unwrap_or_default();
-        let spells_errors = name.contains("strerr")
-            || (names::mentions_error(name)
-                && names::ends_with_word(
-                    name,
-                    &["message", "msg", "string", "str", "text", "description"],
-                ));
+        let spells_errors = result.is_text()
+            && (name.contains("strerr")
+                || (names::mentions_error(name)
+                    && names::ends_with_word(
+                        name,
+                        &["message", "msg", "string", "str", "text", "description"],
+                    )));
         let is_written_out = self.rules().writes_descriptions;
-        if (spells_errors && result.is_text()) || (!is_written_out && self.is_describing()) {
+        if spells_errors || (!is_written_out && self.is_describing()) {
             for one in result.alternatives() {
                 // The cases of a `switch` that is an expression each stand at their own lines.
                 let is_case =

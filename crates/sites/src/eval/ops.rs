@@ -307,7 +307,7 @@ impl<'a> Walker<'a> {
         end: &'a str,
     ) -> Option<Value<'a>> {
         let (before, receiver) = (call.receiver.as_ref()?, call.call.receiver.as_ref()?);
-        if self.is_error_list(receiver) && !before.is_text() {
+        if !before.is_text() && self.is_error_list(receiver) {
             // The call is a site of its own, and the list is no longer what it was.
             self.store(receiver, Value::unknown(before.place));
             return None;
