@@ -1,6 +1,7 @@
 //! The command line. It parses flags and presents answers.
 
 mod commands;
+mod progress;
 mod store;
 mod view;
 

@@ -1,16 +1,15 @@
 use std::io::Write;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use throwsite_catalog::Catalog;
-use throwsite_scan::{Error, Progress, Report, Request};
-use throwsite_source::without_credentials;
+use throwsite_scan::{Done, Error, Report, Request};
+use throwsite_source::{Target, without_credentials};
 
 use super::Outcome;
+use crate::progress::{Bar, Scans};
 use crate::store::Store;
-use crate::view::{self, Inline};
+use crate::view;
 
 /// Catalog the errors that some code can raise
 #[derive(clap::Args)]
@@ -39,55 +38,62 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     );
     let mut catalog = store.open()?;
     let mut outcome = Outcome::Success;
-    for target in &args.targets {
-        let (name, rev) = (args.name.as_deref(), args.rev.as_deref());
-        let request = Request { target, name, rev, all_logs: Some(args.all_logs) };
-        let started = Instant::now();
-        match with_progress(&mut catalog, request) {
-            Ok(report) if args.json => view::json_line(out, &report)?,
-            Ok(report) => view::summary::write(out, &report, started.elapsed())?,
+    for typed in &args.targets {
+        let progress = Bar::new(typed);
+        let targets = Target::expand(typed, args.rev.as_deref());
+        let scans = progress.scan(&mut catalog, targets, args.name.as_deref(), Some(args.all_logs));
+        if present(scans, args.json, store, out)? == Outcome::Trouble {
+            outcome = Outcome::Trouble;
+        }
+    }
+    Ok(outcome)
+}
+
+/// Prints one scan in full or many in brief, and complains of each that failed.
+pub(crate) fn present(
+    scans: Scans,
+    json: bool,
+    store: &Store,
+    out: &mut dyn Write,
+) -> Result<Outcome> {
+    let (mut outcome, is_single) = (Outcome::Success, scans.done.len() == 1);
+    if !json && !is_single {
+        view::summary::write_many(out, &scans.done, scans.took)?;
+        out.flush()?;
+    }
+    for Done { label, result, .. } in scans.done {
+        match result {
+            Ok(report) if json => view::json_line(out, &report)?,
+            Ok(report) if is_single => view::summary::write(out, &report, scans.took)?,
+            Err(Error::NoSource { .. }) if !is_single => {}
+            Ok(_) => {}
             Err(error) => {
-                let error = store.explain(error);
+                let error = store.explain(failure(&label, error));
                 view::complain(&error);
-                if args.json {
-                    let (target, error) = (without_credentials(target), format!("{error:#}"));
-                    view::json_line(out, &json!({ "target": target, "error": error }))?;
+                if json {
+                    view::json_line(
+                        out,
+                        &json!({ "target": label, "error": format!("{error:#}") }),
+                    )?;
                 }
                 outcome = Outcome::Trouble;
             }
         }
-        out.flush()?;
     }
+    out.flush()?;
     Ok(outcome)
 }
 
 /// Scans one target, with a progress bar if stderr is a terminal.
 pub(crate) fn with_progress(catalog: &mut Catalog, request: Request<'_>) -> Result<Report> {
-    let target = without_credentials(request.target);
-    let spinner = ProgressStyle::with_template("{spinner:.cyan} {msg} {prefix}")?;
-    let counter = "{spinner:.cyan} {msg} [{bar:30.cyan}] {pos}/{len} files";
-    let counter = ProgressStyle::with_template(counter)?.progress_chars("=> ");
-    let bar = ProgressBar::new(0).with_prefix(Inline(&target).to_string());
-    let stage = |style: &ProgressStyle, message: &'static str| {
-        bar.set_style(style.clone());
-        bar.set_message(message);
-    };
-    let report = throwsite_scan::scan(catalog, request, &|progress| match progress {
-        Progress::Reading => {
-            stage(&spinner, "Reading");
-            bar.enable_steady_tick(Duration::from_millis(100));
-        }
-        Progress::Parsing(files) => {
-            bar.set_length(files as u64);
-            stage(&counter, "Parsing");
-        }
-        Progress::ParsedOne => bar.inc(1),
-        Progress::Extracting => stage(&spinner, "Finding the errors of"),
-        Progress::Storing => stage(&spinner, "Storing"),
-    });
-    bar.finish_and_clear();
-    report.map_err(|error| match error {
+    let bar = Bar::new(request.target);
+    let report = throwsite_scan::scan(catalog, request, &|progress| bar.show(progress));
+    report.map_err(|error| failure(&without_credentials(request.target), error))
+}
+
+pub(crate) fn failure(label: &str, error: Error) -> anyhow::Error {
+    match error {
         Error::Catalog(error) => error.into(),
-        error => anyhow::Error::new(error).context(format!("cannot scan {target}")),
-    })
+        error => anyhow::Error::new(error).context(format!("cannot scan {label}")),
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use throwsite_scan::Report;
+use throwsite_scan::{Done, Error, Report};
 use throwsite_source::{Reason, Skipped};
 
 use super::style::{BOLD, DIM, GOOD, WARNING};
@@ -47,6 +47,52 @@ pub(crate) fn write(out: &mut dyn Write, report: &Report, took: Duration) -> io:
         writeln!(out, "  {DIM}skipped{DIM:#}  {counts} {why} {DIM}({first}{more}){DIM:#}")?;
     }
     write_trouble(out, report)
+}
+
+/// A few lines, however many scans there were. Failures are only counted.
+pub(crate) fn write_many(out: &mut dyn Write, scans: &[Done], took: Duration) -> io::Result<()> {
+    let reports: Vec<_> = scans.iter().filter_map(|scan| scan.result.as_ref().ok()).collect();
+    let total = |of: fn(&Report) -> u32| reports.iter().map(|r| u64::from(of(r))).sum::<u64>();
+    let verb = if reports.iter().all(|r| r.unchanged) { "Unchanged" } else { "Scanned" };
+    let (repos, seconds) = (counted(reports.len() as u64, "package"), took.as_secs_f32());
+    let errors = counted(total(|report| report.error_count), "error");
+    let files = counted(total(|report| report.source_files), "file");
+    writeln!(
+        out,
+        "{GOOD}{verb}{GOOD:#} {BOLD}{repos}{BOLD:#}: {errors} in {files}, {seconds:.1} s"
+    )?;
+
+    let (mut new, mut empty, mut failed, mut partial) =
+        <(Vec<_>, Vec<_>, Vec<_>, Vec<_>)>::default();
+    for Done { label, result, .. } in scans {
+        match result {
+            Ok(report) if report.unchanged => {}
+            Ok(report) => {
+                new.push(label);
+                partial
+                    .extend(report.skipped.iter().any(|s| s.reason.is_trouble()).then_some(label));
+            }
+            Err(Error::NoSource { .. }) => empty.push(label),
+            Err(_) => failed.push(label),
+        }
+    }
+    new.retain(|_| reports.iter().any(|report| report.unchanged));
+    for (style, heading, labels, what) in [
+        (DIM, "new    ", new, "not in the catalog before"),
+        (DIM, "skipped", empty, "without source to read"),
+        (WARNING, "partial", partial, "with files that could not be read, which --json names"),
+        (WARNING, "failed ", failed, "that could not be scanned"),
+    ] {
+        if let Some(first) = labels.first() {
+            let (count, more) = (labels.len(), if labels.len() > 1 { ", …" } else { "" });
+            let first = Inline(first);
+            writeln!(
+                out,
+                "  {style}{heading}{style:#}  {count} {what} {DIM}({first}{more}){DIM:#}"
+            )?;
+        }
+    }
+    Ok(())
 }
 
 /// For a scan that only precedes an answer.

@@ -1,5 +1,6 @@
 //! Runs one scan: source to sites to catalog.
 
+mod many;
 mod report;
 mod run;
 mod units;
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pub use many::{Done, scan_all};
 pub use report::{Error, Progress, Report};
 pub use run::{Request, scan, sites_of};
 

@@ -47,6 +47,8 @@ pub enum Error {
     Source(#[from] throwsite_source::Error),
     #[error(transparent)]
     Catalog(#[from] throwsite_catalog::Error),
+    #[error("throwsite crashed on it, which is a bug: {0}")]
+    Crashed(String),
     #[error("the name {name} is already held by {holder}; choose one with --name OWNER/NAME")]
     NameTaken { name: String, holder: String },
     #[error("it has no source file in a language that throwsite reads{}", left_out(.skipped))]

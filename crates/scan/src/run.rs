@@ -1,5 +1,7 @@
 //! The steps of a scan.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 use throwsite_catalog::{Catalog, NewFile, NewRevision, Revision, RevisionInfo, Units};
 use throwsite_model::{Language, Record, Site};
@@ -32,7 +34,20 @@ pub fn scan(
     progress(Progress::Reading);
     let name = request.name.map(repo_name).transpose()?;
     let source = Source::open(request.target, request.rev)?;
-    let revisions = catalog.revisions(name.as_ref().unwrap_or(&source.name))?;
+    scan_source(&Mutex::new(catalog), source, name, request.all_logs, progress)
+}
+
+/// The catalog is held only to read or write it, so that other scans can run meanwhile.
+pub(crate) fn scan_source(
+    catalog: &Mutex<&mut Catalog>,
+    source: Source,
+    name: Option<String>,
+    all_logs: Option<bool>,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Report, Error> {
+    // A panic rolls its transaction back, which leaves the catalog sound.
+    let catalog = || catalog.lock().unwrap_or_else(PoisonError::into_inner);
+    let revisions = catalog().revisions(name.as_ref().unwrap_or(&source.name))?;
     if let (None, Some(holder)) = (&name, revisions.first())
         && revisions.iter().all(|revision| revision.info.origin != source.origin)
     {
@@ -41,18 +56,19 @@ pub fn scan(
 
     let last = revisions.iter().find(|revision| revision.info.name == source.revision);
     let had_all_logs = last.is_some_and(|last| last.info.fingerprint.ends_with(ALL_LOGS));
-    let all_logs = request.all_logs.unwrap_or(had_all_logs);
-    let fingerprint = |state: &str| {
-        let (release, logs) = (env!("CARGO_PKG_VERSION"), if all_logs { ALL_LOGS } else { "" });
-        format!("{release} {VERSION} {state} {}{logs}", source.origin)
-    };
+    let all_logs = all_logs.unwrap_or(had_all_logs);
+    let (release, logs) = (env!("CARGO_PKG_VERSION"), if all_logs { ALL_LOGS } else { "" });
+    let method = format!(" {release} {VERSION} {}{logs}", source.origin);
+    let fingerprint = |state: &str| format!("{state}{method}");
     let current = |state: &str| last.filter(|last| last.info.fingerprint == fingerprint(state));
-    if let Some(revision) = source.known_state().and_then(current) {
-        return unchanged(catalog, revision);
+    let released =
+        last.filter(|last| source.is_release && last.info.fingerprint.ends_with(&method));
+    if let Some(revision) = released.or_else(|| current(source.known_state()?)) {
+        return unchanged(&mut catalog(), revision);
     }
     let tree: Tree = with_deep_stacks(|| source.read(throwsite_sites::reads))?;
     if let Some(revision) = current(&tree.state) {
-        return unchanged(catalog, revision);
+        return unchanged(&mut catalog(), revision);
     }
     // A repo whose last source file was deleted is emptied; a wrong folder is not stored.
     if last.is_none() && tree.files.iter().all(|file| Language::of_path(&file.path).is_none()) {
@@ -69,10 +85,10 @@ pub fn scan(
         default_branch: source.default_branch.clone(),
         ..RevisionInfo::default()
     };
-    let known = catalog.units(&info.repo)?;
+    let known = catalog().units(&info.repo)?;
     let (revision, report) = with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
     progress(Progress::Storing);
-    let changes = catalog.write(revision)?;
+    let changes = catalog().write(revision)?;
     let (added, changed, removed) = (changes.added, changes.changed, changes.removed);
     Ok(Report { added, changed, removed, ..report })
 }

@@ -20,6 +20,10 @@ pub enum Error {
     Git(String),
     #[error("it is not a folder here, and git could not fetch {url}: {cause}")]
     NotOnGitHub { url: String, cause: String },
+    #[error("it is not a sound zip or tar archive: {0}")]
+    BadArchive(String),
+    #[error("the archive is over the limit of {0}")]
+    ArchiveLimit(String),
     #[error("throwsite.toml: {0}")]
     Config(String),
     #[error("cannot read {}: {cause}", path.display())]

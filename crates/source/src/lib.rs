@@ -1,21 +1,25 @@
 //! Turns a target into the files worth reading.
 
+mod archive;
 mod config;
 mod conventions;
 mod error;
 mod git;
 mod listing;
 mod name;
+mod package;
 mod remote;
 mod skip;
 mod target;
 mod tree;
 
+pub use archive::{Entry, Visitor, read_archive, read_archive_from};
 pub use error::{Error, Result};
 pub use name::repo_name;
+pub use package::{Ecosystem, Identity};
 pub use remote::without_credentials;
 pub use skip::{Reason, Skipped};
-pub use target::Source;
+pub use target::{Source, Target};
 pub use tree::{SourceFile, Tree};
 
 /// Bytes as text: UTF-8, or UTF-16 after its byte-order mark, with U+FFFD for each stray byte and

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Component, Path};
 
 use rayon::prelude::*;
 
@@ -26,6 +26,11 @@ pub(crate) enum Store<'a> {
         git: &'a Git,
         objects: &'a Objects,
     },
+    /// A package: all under `root`, or only `files`.
+    Installed {
+        root: &'a Path,
+        files: Option<&'a [String]>,
+    },
 }
 
 #[derive(Default)]
@@ -41,9 +46,17 @@ impl Store<'_> {
         let mut listing = Listing::default();
         match *self {
             Store::Folder { root, tracked } => {
-                let mut walk = Walk { root, tracked, choices, ignores: Vec::new(), listing };
-                walk.enter("", None).map_err(Error::io(root))?;
-                listing = walk.listing;
+                listing = Walk::all(root, tracked, choices, Some(Vec::new()))?;
+            }
+            Store::Installed { root, files: None } => {
+                listing = Walk::all(root, &Objects::new(), choices, None)?;
+            }
+            Store::Installed { files: Some(files), .. } => {
+                // A Python distribution also lists its scripts, which lie outside the root.
+                let is_inside = |path: &&String| {
+                    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+                };
+                listing.files.extend(files.iter().filter(is_inside).map(|f| (f.clone(), None)));
             }
             Store::Commit { objects, .. } => {
                 for (path, object) in objects {
@@ -59,13 +72,22 @@ impl Store<'_> {
             }
         }
         listing.files.sort_unstable();
+        listing.files.dedup();
         Ok(listing)
+    }
+
+    /// Whether these are a package's files, so that even what a build wrote is run.
+    pub(crate) fn is_package(&self) -> bool {
+        matches!(self, Store::Installed { .. })
     }
 
     /// Whether there is a plain file of this name at the root.
     pub(crate) fn has(&self, name: &str) -> bool {
         match self {
-            Store::Folder { root, .. } => is_plain_file(&root.join(name)),
+            Store::Installed { files: Some(files), .. } => files.iter().any(|file| file == name),
+            Store::Folder { root, .. } | Store::Installed { root, .. } => {
+                is_plain_file(&root.join(name))
+            }
             Store::Commit { objects, .. } => {
                 objects.get(name).is_some_and(|o| o.kind == Kind::File)
             }
@@ -80,7 +102,7 @@ impl Store<'_> {
     ) -> Result<Vec<T>> {
         Ok(match self {
             _ if paths.is_empty() => Vec::new(),
-            Store::Folder { root, .. } => {
+            Store::Folder { root, .. } | Store::Installed { root, .. } => {
                 paths.par_iter().map(|path| then(path, read_file(&root.join(path)))).collect()
             }
             Store::Commit { git, objects } => {
@@ -98,13 +120,21 @@ impl Store<'_> {
                 object.has_content(bytes) || object.has_content(text.as_bytes())
             }),
             Store::Commit { .. } => true,
+            _ => false,
         }
     }
 
     /// The paths that the commit has.
     pub(crate) fn committed_paths(&self) -> impl Iterator<Item = &str> {
-        let (Store::Folder { tracked: objects, .. } | Store::Commit { objects, .. }) = self;
-        objects.iter().filter(|(_, object)| object.kind == Kind::File).map(|(path, _)| &path[..])
+        let objects = match *self {
+            Store::Folder { tracked: objects, .. } | Store::Commit { objects, .. } => Some(objects),
+            _ => None,
+        };
+        objects
+            .into_iter()
+            .flatten()
+            .filter(|(_, object)| object.kind == Kind::File)
+            .map(|(path, _)| &path[..])
     }
 }
 
@@ -124,11 +154,23 @@ struct Walk<'a> {
     root: &'a Path,
     tracked: &'a Objects,
     choices: &'a Choices,
-    ignores: Vec<IgnoreFile>,
+    /// `None` where they do not count.
+    ignores: Option<Vec<IgnoreFile>>,
     listing: Listing,
 }
 
 impl Walk<'_> {
+    fn all(
+        root: &Path,
+        tracked: &Objects,
+        choices: &Choices,
+        ignores: Option<Vec<IgnoreFile>>,
+    ) -> Result<Listing> {
+        let mut walk = Walk { root, tracked, choices, ignores, listing: Listing::default() };
+        walk.enter("", None).map_err(Error::io(root))?;
+        Ok(walk.listing)
+    }
+
     fn enter(&mut self, folder: &str, inherited: Option<Reason>) -> io::Result<()> {
         let mut entries = Vec::new();
         for entry in fs::read_dir(self.root.join(folder))? {
@@ -142,14 +184,15 @@ impl Walk<'_> {
                 }
             }
         }
-        let depth = self.ignores.len();
+        let depth = self.ignores.as_ref().map_or(0, Vec::len);
         let has = |wanted| entries.iter().any(|(name, kind)| name == wanted && kind.is_file());
         // A virtualenv is entered only on request, and its ignore file hides all of it from git.
-        if has(".gitignore")
+        if let Some(ignores) = &mut self.ignores
+            && has(".gitignore")
             && !has(VIRTUALENV_MARK)
             && let Ok(bytes) = read_file(&self.root.join(folder).join(".gitignore"))
         {
-            self.ignores.push(IgnoreFile::new(folder, &decode(&bytes)));
+            ignores.push(IgnoreFile::new(folder, &decode(&bytes)));
         }
         for (name, kind) in entries {
             let path = format!("{folder}{name}");
@@ -163,7 +206,7 @@ impl Walk<'_> {
                 self.visit_folder(&path, &name, inherited);
             }
         }
-        self.ignores.truncate(depth);
+        self.ignores.iter_mut().for_each(|ignores| ignores.truncate(depth));
         Ok(())
     }
 
@@ -192,7 +235,7 @@ impl Walk<'_> {
 
     fn ignored(&self, path: &str, is_folder: bool, inherited: Option<Reason>) -> Option<Reason> {
         inherited.or_else(|| {
-            IgnoreFile::ignore(&self.ignores, path, is_folder).then_some(Reason::Ignored)
+            IgnoreFile::ignore(self.ignores.as_ref()?, path, is_folder).then_some(Reason::Ignored)
         })
     }
 }

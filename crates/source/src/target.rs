@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use crate::git::{Git, Objects};
 use crate::listing::Store;
 use crate::remote::Remote;
-use crate::{Error, Result, Tree, name};
+use crate::{Error, Identity, Result, Tree, name};
 
 /// The revision that a folder is scanned as.
 const WORKING: &str = "working";
@@ -20,13 +20,39 @@ pub struct Source {
     pub origin: String,
     pub revision: String,
     pub default_branch: Option<String>,
+    /// Whether any scan of this revision from this origin read the same code.
+    pub is_release: bool,
     remote: Option<Remote>,
     /// The scanned folder's path in its checkout: empty, or ending with `/`.
     prefix: String,
     place: Place,
 }
 
+/// One thing to scan, or why it cannot be.
+pub struct Target {
+    /// What to call it in a complaint. It holds no credentials.
+    pub label: String,
+    pub source: Result<Source>,
+}
+
+impl Target {
+    /// All that a typed target stands for: mostly one thing, and never none.
+    pub fn expand(typed: &str, rev: Option<&str>) -> Vec<Target> {
+        vec![Target { label: crate::without_credentials(typed), source: Source::open(typed, rev) }]
+    }
+}
+
+impl From<Source> for Target {
+    fn from(source: Source) -> Target {
+        Target { label: format!("{} {}", source.name, source.revision), source: Ok(source) }
+    }
+}
+
 enum Place {
+    Installed {
+        root: PathBuf,
+        files: Option<Vec<String>>,
+    },
     File(PathBuf),
     /// `head` is the commit that is checked out there, with its files.
     Folder {
@@ -66,12 +92,31 @@ impl Source {
         }
     }
 
+    /// A package as it is installed: all under `root`, or only `files`, whose paths start there.
+    /// `root` is the package's own folder; for Python it is the one on the import path.
+    pub fn installed(identity: Identity, root: PathBuf, files: Option<Vec<String>>) -> Source {
+        Source::known_as(identity, Place::Installed { root, files })
+    }
+
+    fn known_as(identity: Identity, place: Place) -> Source {
+        Source {
+            name: identity.repo,
+            origin: identity.origin,
+            revision: identity.revision,
+            default_branch: None,
+            is_release: identity.is_release,
+            remote: None,
+            prefix: String::new(),
+            place,
+        }
+    }
+
     /// What `Tree::state` will be, where that is known without reading or fetching any file.
     pub fn known_state(&self) -> Option<&str> {
         match &self.place {
             Place::Commit { commit, .. } => Some(commit),
             Place::Unfetched { commit, .. } => commit.as_deref(),
-            Place::File(_) | Place::Folder { .. } => None,
+            _ => None,
         }
     }
 
@@ -81,6 +126,9 @@ impl Source {
             Tree::read(&Store::Commit { git, objects: &git.objects(commit)? }, Some(commit), reads)
         };
         match &self.place {
+            Place::Installed { root, files } => {
+                Tree::read(&Store::Installed { root, files: files.as_deref() }, None, reads)
+            }
             Place::File(path) => Tree::of_file(path, reads),
             Place::Folder { root, head: None } => {
                 Tree::read(&Store::Folder { root, tracked: &Objects::new() }, None, reads)
@@ -105,6 +153,7 @@ impl Source {
             origin: path.to_string_lossy().into_owned(),
             revision: rev.unwrap_or(WORKING).to_owned(),
             default_branch: None,
+            is_release: false,
             remote: None,
             prefix: String::new(),
             place,
@@ -180,6 +229,7 @@ impl Source {
             name: remote.repo_name(),
             origin: remote.origin(),
             default_branch: default_branch.map(str::to_owned),
+            is_release: false,
             remote: Some(remote),
             prefix: String::new(),
             place: Place::Unfetched { git, url: url.to_owned(), rev: revision.clone(), commit },

@@ -57,8 +57,11 @@ impl<H: DeserializeOwned> Tree<H> {
         skipped.retain(|s| s.reason != Reason::Link || reads(&s.path) || !has_extension(&s.path));
 
         let paths = || listed.iter().map(|(path, _)| path.as_str());
-        let filter =
-            Filter { layout: Layout::new(paths()), ignores: dot_ignores(store, paths())?, choices };
+        let (layout, ignores) = match store.is_package() {
+            true => (Layout::new(paths()).of_package(), Vec::new()),
+            false => (Layout::new(paths()), dot_ignores(store, paths())?),
+        };
+        let filter = Filter { layout, ignores, choices };
         let readable = listed.par_iter().filter(|(path, _)| reads(path));
         let verdicts: Vec<_> = readable.map(|(path, r)| (path, filter.by_path(path, *r))).collect();
         let mut wanted = Vec::new();
@@ -98,9 +101,7 @@ impl<H: DeserializeOwned> Tree<H> {
         let sha = commit.filter(|_| is_clean).unwrap_or(&digest).to_owned();
         let state = match store {
             Store::Commit { .. } => sha.clone(),
-            Store::Folder { .. } => {
-                [&digest, &self::digest(&tests, ""), commit.unwrap_or_default()].concat()
-            }
+            _ => [&digest, &self::digest(&tests, ""), commit.unwrap_or_default()].concat(),
         };
         Ok(Tree { files, tests, skipped, helpers, commit: commit.map(str::to_owned), sha, state })
     }

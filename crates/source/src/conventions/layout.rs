@@ -51,6 +51,7 @@ pub(crate) struct Layout<'a> {
     installed: HashSet<&'a str>,
     /// Folders whose `src/` holds JavaScript or TypeScript, from which their `dist/` is built.
     script_projects: HashSet<&'a str>,
+    is_package: bool,
 }
 
 /// What a folder is by its name alone, wherever it lies.
@@ -108,6 +109,11 @@ impl<'a> Layout<'a> {
         layout
     }
 
+    /// A published package runs as it is, so nothing in it is left out for being generated.
+    pub(crate) fn of_package(self) -> Layout<'a> {
+        Layout { is_package: true, script_projects: HashSet::new(), ..self }
+    }
+
     pub(crate) fn by_path(&self, path: &str) -> Option<Reason> {
         let language = Language::of_path(path);
         if let Some(reason) = self.not_written_here(path, language) {
@@ -129,7 +135,7 @@ impl<'a> Layout<'a> {
 
     pub(crate) fn by_text(&self, path: &str, language: Language, text: &str) -> Option<Reason> {
         // A resource designer's class says which message each of its properties stands for.
-        if text::is_generated(text) && !path.ends_with(".Designer.cs") {
+        if !self.is_package && text::is_generated(text) && !path.ends_with(".Designer.cs") {
             return Some(Reason::Generated);
         }
         if language == JavaScript && text::is_minified(text) {
