@@ -64,6 +64,31 @@ impl Grammar {
     }
 }
 
+/// Shorter code that has the same syntax as a text, and is quicker to parse.
+#[derive(Default)]
+pub(crate) struct Skeleton {
+    pub code: Vec<u8>,
+    pub comments: Vec<Span>,
+    /// What each byte of the code stands for in the text.
+    origins: Vec<Span>,
+}
+
+impl Skeleton {
+    /// `is_apart` says that the text has space before it, which is kept where tokens could merge.
+    pub(crate) fn push(&mut self, token: &[u8], origin: Span, is_apart: bool) {
+        let class = |byte: &u8| match byte {
+            b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';' | b',' | b'\'' => None,
+            _ => Some(byte.is_ascii_alphanumeric() || *byte == b'_'),
+        };
+        let (before, after) = (self.code.last().and_then(class), token.first().and_then(class));
+        if before.is_some() && before == after && (is_apart || before == Some(true)) {
+            self.code.push(b' ');
+        }
+        self.code.extend_from_slice(token);
+        self.origins.resize(self.code.len(), origin);
+    }
+}
+
 struct Entry {
     kind: u16,
     field: u16,
@@ -89,16 +114,42 @@ impl<'t> Syntax<'t> {
         parsed: &[u8],
         offset: isize,
     ) -> Result<Syntax<'t>, ParseError> {
-        let tree = grammar.parse(parsed)?;
+        let shift = |at: usize| at.saturating_add_signed(offset).min(text.len());
+        let locate = |start, end| Span::new(shift(start), shift(end));
+        Syntax::of_tree(grammar, text, &grammar.parse(parsed)?, locate)
+    }
+
+    /// Gives nothing for code with a syntax error, which the grammar mends better from the text.
+    pub(crate) fn of_skeleton(
+        grammar: &'static Grammar,
+        text: &'t str,
+        Skeleton { code, comments, origins }: Skeleton,
+    ) -> Result<Option<Syntax<'t>>, ParseError> {
+        let tree = grammar.parse(&code)?;
+        if code.is_empty() || tree.root_node().has_error() {
+            return Ok(None);
+        }
+        let locate = |start: usize, end: usize| match &origins[start..end] {
+            [] => Span::default(),
+            all @ [first, ..] => first.to(all[all.len() - 1]),
+        };
+        Ok(Some(Syntax { comments, ..Syntax::of_tree(grammar, text, &tree, locate)? }))
+    }
+
+    fn of_tree(
+        grammar: &'static Grammar,
+        text: &'t str,
+        tree: &Tree,
+        locate: impl Fn(usize, usize) -> Span,
+    ) -> Result<Syntax<'t>, ParseError> {
         let mut entries = Vec::with_capacity(tree.root_node().descendant_count());
         let mut comments = Vec::new();
         let mut open = Vec::new();
         let mut cursor = tree.walk();
-        let shift = |at: usize| at.saturating_add_signed(offset).min(text.len());
         loop {
             let node = cursor.node();
             let kind = node.kind_id();
-            let span = Span::new(shift(node.start_byte()), shift(node.end_byte()));
+            let span = locate(node.start_byte(), node.end_byte());
             if grammar.is_comment.get(usize::from(kind)) == Some(&true) {
                 comments.push(span);
             } else {

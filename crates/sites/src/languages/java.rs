@@ -1,3 +1,5 @@
+mod skeleton;
+
 use throwsite_model::{Language, Severity};
 
 use super::{Lazy, Reach, Rules};
@@ -7,8 +9,12 @@ use crate::lower::escapes::Escapes;
 use crate::lower::{Lowering, Quoting, Signature, dedent, method, new_of_type};
 use crate::syntax::Node;
 
-pub(super) static RULES: Lazy =
-    Lazy::new(|| Rules { lower, leaves: LEAVES, ..jvm(|| tree_sitter_java::LANGUAGE.into()) });
+pub(super) static RULES: Lazy = Lazy::new(|| Rules {
+    lower,
+    skeleton: Some(skeleton::of),
+    leaves: LEAVES,
+    ..jvm(|| tree_sitter_java::LANGUAGE.into())
+});
 
 /// What Java, Kotlin and Scala share.
 pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
@@ -30,6 +36,7 @@ pub(super) fn jvm(grammar: fn() -> tree_sitter::Language) -> Rules {
 }
 
 const LEAVES: &[&str] = &[
+    "import_declaration",
     "scoped_identifier",
     "string_literal",
     "generic_type",
@@ -115,7 +122,7 @@ const STANDARD_CLASSES: &str = "
 
 fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     Some(match node.kind() {
-        "string_literal" if node.text().starts_with("\"\"\"") => {
+        "string_literal" | "character_literal" if node.text().starts_with("\"\"\"") => {
             cx.string(node, Quoting { reshape: Some(text_block), ..Escapes::Chars.into() }, vec![])
         }
         "string_literal" | "character_literal" => cx.string(node, Escapes::Chars, vec![]),
@@ -187,9 +194,12 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             let body = node.field("body").map(|body| cx.anonymous_class(body)).unwrap_or_default();
             Kind::Block([Expr::new(node.span(), constant), body].into())
         }
+        // In a skeleton, one node stands for a whole run of imports.
         "import_declaration" => {
-            let star = if node.has("asterisk") { ".*" } else { "" };
-            cx.import_path(&format!("{}{star}", node.first()?.text()), ".", None);
+            for path in node.text().split(';').filter_map(|one| one.split_whitespace().next_back())
+            {
+                cx.import_path(path, ".", None);
+            }
             Kind::Unknown
         }
         "modifiers" | "package_declaration" | "method_reference" | "class_literal" => Kind::Unknown,

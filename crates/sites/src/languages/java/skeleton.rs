@@ -1,0 +1,220 @@
+//! Shrinks Java to what the grammar needs to see, which halves the cost of parsing it.
+//!
+//! Whatever is only ever read as text, such as a string, a generic type or a run of imports,
+//! becomes one short token that stands for all of it.
+
+use crate::form::Span;
+use crate::syntax::Skeleton;
+
+/// Type arguments of more tokens than this are left to the grammar.
+const LONGEST_TYPE: usize = 64;
+
+pub(super) fn of(text: &str) -> Skeleton {
+    let mut skeleton = Skeleton::default();
+    let tokens = tokens(text.as_bytes(), &mut skeleton.comments);
+    let mut rest = &tokens[..];
+    let mut previous = Token { text: b";", start: 0 };
+    while let [first, ..] = rest {
+        let (count, short) = shorten(rest, previous.text);
+        let last = rest[count - 1];
+        skeleton.push(short, Span::new(first.start, last.end()), first.start > previous.end());
+        (previous, rest) = (last, &rest[count..]);
+    }
+    skeleton
+}
+
+/// A word, a number, a quoted literal, or one byte of punctuation.
+#[derive(Clone, Copy)]
+struct Token<'t> {
+    text: &'t [u8],
+    start: usize,
+}
+
+impl Token<'_> {
+    fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
+    fn is_name(self) -> bool {
+        is_word(self.text[0]) && !self.text[0].is_ascii_digit() && !is_keyword(self.text)
+    }
+}
+
+/// How many of the tokens go together, and what stands for them.
+fn shorten<'t>(tokens: &[Token<'t>], previous: &[u8]) -> (usize, &'t [u8]) {
+    let first = tokens[0];
+    let group = match previous {
+        b";" if first.text == b"import" => imports(tokens).map(|count| (count, &b"import x;"[..])),
+        // A declaration must still start where it did, and a field must still be seen as final.
+        b";" | b"{" | b"}" => modifiers(tokens).map(|count| {
+            let is_final = tokens[..count].iter().any(|token| token.text == b"final");
+            (count, if is_final { &b"final"[..] } else { b"public" })
+        }),
+        b"(" | b"," => modifiers(tokens).map(|count| (count, &b""[..])),
+        _ => None,
+    };
+    group.unwrap_or_else(|| match first.text[0] {
+        b'"' | b'\'' => (1, b"'x'"),
+        _ if first.is_name() => (generic_type(tokens).unwrap_or(1), b"x"),
+        _ => (1, first.text),
+    })
+}
+
+/// The length of a run of imports with nothing but space between them.
+fn imports(tokens: &[Token<'_>]) -> Option<usize> {
+    let mut count = 0;
+    loop {
+        let statement = &tokens[count..];
+        count += statement.iter().take(LONGEST_TYPE).position(|token| token.text == b";")? + 1;
+        let follows = |next: &Token<'_>| next.start <= tokens[count - 1].end() + 2;
+        if !tokens.get(count).is_some_and(|next| next.text == b"import" && follows(next)) {
+            return Some(count);
+        }
+    }
+}
+
+/// The length of a run of annotations and plain modifiers.
+fn modifiers(tokens: &[Token<'_>]) -> Option<usize> {
+    let text = |at: usize| tokens.get(at).map_or(&b""[..], |token| token.text);
+    let mut at = 0;
+    loop {
+        match text(at) {
+            b"static" if text(at + 1) == b"{" => break,
+            b"public" | b"protected" | b"private" | b"static" | b"final" | b"abstract" => at += 1,
+            b"@" if text(at + 1) != b"interface" => {
+                at += 2;
+                while text(at) == b"." {
+                    at += 2;
+                }
+                if text(at) == b"(" {
+                    // With no closing bracket it takes all, so that nothing is searched twice.
+                    at += bracketed(&tokens[at..], b"(", b")").unwrap_or(tokens.len());
+                }
+            }
+            _ => break,
+        }
+    }
+    (at > 0).then_some(at.min(tokens.len()))
+}
+
+/// The length of a name with its type arguments, if they cannot be comparisons.
+fn generic_type(tokens: &[Token<'_>]) -> Option<usize> {
+    let [name, open, ..] = tokens else { return None };
+    if open.text != b"<" || open.start != name.end() || !name.text[0].is_ascii_uppercase() {
+        return None;
+    }
+    let count = 1 + bracketed(&tokens[1..tokens.len().min(LONGEST_TYPE)], b"<", b">")?;
+    let is_of_type = |pair: &[Token<'_>]| match pair[0].text {
+        b"<" | b">" | b"," | b"." | b"?" | b"[" | b"]" | b"extends" | b"super" => true,
+        word => word[0].is_ascii_uppercase() || matches!(pair[1].text, b"." | b"["),
+    };
+    tokens[..count].windows(2).all(is_of_type).then_some(count)
+}
+
+/// The length of what starts with `open`, up to the `close` that matches it.
+fn bracketed(tokens: &[Token<'_>], open: &[u8], close: &[u8]) -> Option<usize> {
+    let mut depth = 0;
+    let closes = |token: &Token<'_>| {
+        depth += i32::from(token.text == open) - i32::from(token.text == close);
+        depth == 0
+    };
+    tokens.iter().position(closes).map(|at| at + 1)
+}
+
+fn tokens<'t>(text: &'t [u8], comments: &mut Vec<Span>) -> Vec<Token<'t>> {
+    let mut tokens = Vec::with_capacity(text.len() / 6);
+    let mut start = 0;
+    loop {
+        let rest = text[start..].trim_ascii_start();
+        start = text.len() - rest.len();
+        let until = |ends: fn(u8) -> bool| rest.iter().position(|&byte| ends(byte));
+        let length = match rest {
+            [] => return tokens,
+            [b'/', b'/', ..] => memchr::memchr(b'\n', rest),
+            [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map(|at| at + 4),
+            [b'"', b'"', b'"', ..] => quoted(rest, 3),
+            [b'"' | b'\'', ..] => quoted(rest, 1),
+            [b'0'..=b'9', ..] => until(|byte| !is_word(byte) && byte != b'.'),
+            [first, ..] if is_word(*first) => until(|byte| !is_word(byte)),
+            _ => Some(1),
+        };
+        let token = Token { text: &rest[..length.unwrap_or(rest.len())], start };
+        match token.text {
+            [b'/', _, ..] => comments.push(Span::new(start, token.end())),
+            _ => tokens.push(token),
+        }
+        start = token.end();
+    }
+}
+
+/// The length of a literal that opens with this many quotes.
+fn quoted(text: &[u8], quotes: usize) -> Option<usize> {
+    let mut at = quotes;
+    loop {
+        at += memchr::memchr2(text[0], b'\\', text.get(at..)?)?;
+        if text[at..].starts_with(&text[..quotes]) {
+            return Some(at + quotes);
+        }
+        at += if text[at] == b'\\' { 2 } else { 1 };
+    }
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+}
+
+/// Every word that the grammar tells from a name, if only in some places.
+#[rustfmt::skip]
+fn is_keyword(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"_" | b"abstract" | b"assert" | b"boolean" | b"break" | b"byte" | b"case" | b"catch"
+        | b"char" | b"class" | b"continue" | b"default" | b"do" | b"double" | b"else" | b"enum"
+        | b"exports" | b"extends" | b"false" | b"final" | b"finally" | b"float" | b"for" | b"if"
+        | b"implements" | b"import" | b"instanceof" | b"int" | b"interface" | b"long" | b"module"
+        | b"native" | b"new" | b"non" | b"null" | b"open" | b"opens" | b"package" | b"permits"
+        | b"private" | b"protected" | b"provides" | b"public" | b"record" | b"requires"
+        | b"return" | b"sealed" | b"short" | b"static" | b"strictfp" | b"super" | b"switch"
+        | b"synchronized" | b"this" | b"throw" | b"throws" | b"to" | b"transient" | b"transitive"
+        | b"true" | b"try" | b"uses" | b"void" | b"volatile" | b"when" | b"while" | b"with"
+        | b"yield"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    fn short(text: &str) -> String {
+        String::from_utf8(super::of(text).code).unwrap()
+    }
+
+    #[test]
+    fn what_is_only_read_as_text_becomes_one_token() {
+        let text = r#"import a.B;
+import static c.D.e;
+/** A kiln. */ @Named(value = ")") public class Kiln<T extends Pot> {
+    private static final Map<String, List<int[]>> shelves = load("a \" // b", '\''); // all
+    static { fire(1.e5, 0x1F); }
+    @Override void cool(@Nullable final Pot pot) {}
+}"#;
+        let code = "import x;public class x{final x x=x('x','x');static{x(1.e5,0x1F);}\
+                    public void x(x x){}}";
+        assert_eq!(short(text), code);
+        let comments: Vec<_> = super::of(text).comments.iter().map(|span| span.of(text)).collect();
+        assert_eq!(comments, ["/** A kiln. */", "// all"]);
+    }
+
+    #[test]
+    fn comparisons_and_operators_stay_apart() {
+        assert_eq!(short("f(MAX<heat, MIN>cold)"), "x(x<x,x>x)");
+        assert_eq!(short("a - -b >>= c/**/+ +d"), "x- -x>>=x+ +x");
+        assert_eq!(short("public @interface Glaze {}"), "public@interface x{}");
+    }
+
+    #[test]
+    fn a_file_that_stops_anywhere_is_read_to_its_end() {
+        let text = "import a.B; @A.B(\"\\\"\") class C<D> { /* e */ String f = \"\"\"\n\\\"\"\"; }";
+        for end in 0..text.len() {
+            assert!(short(&text[..end]).len() <= end + 2, "{end}");
+        }
+    }
+}
