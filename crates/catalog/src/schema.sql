@@ -70,14 +70,6 @@ CREATE INDEX aliases_by_record ON aliases (record);
 -- What `import` has read, and a digest of it, for a refresh to read again.
 CREATE TABLE imports (source TEXT PRIMARY KEY, digest TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
--- The parsed files of each repo's last scan. Only a cache.
-CREATE TABLE units (
-    repo INTEGER NOT NULL, -- repos.key
-    hash BLOB NOT NULL,
-    unit BLOB NOT NULL,    -- zstd
-    UNIQUE (repo, hash)
-) STRICT;
-
 -- Each distinct template without its expressions, with the one or two pieces that find it.
 CREATE TABLE wordings (
     key         INTEGER PRIMARY KEY,

@@ -1,38 +1,78 @@
-//! The cache of parsed files that makes a rescan quick.
+//! The cache of parsed files that makes a rescan quick. It lies beside the catalog, one file a repo,
+//! and may be deleted at any time.
 
 use std::collections::HashMap;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
-use rusqlite::{Transaction, params};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::{Blob, Catalog, Result};
+use crate::{Blob, Catalog};
 
 /// Parsed files, each under a hash of all that its parse depends on.
 pub type Units = HashMap<[u8; 16], Blob>;
 
+/// A key, a checksum and the bytes.
+type Entry<'a> = ([u8; 16], u64, &'a [u8]);
+
 impl Catalog {
-    /// The parsed files of the repo's last scan.
-    pub fn units(&self, repo: &str) -> Result<Units> {
-        let mut query = self.db.prepare(
-            "SELECT hash, unit FROM units WHERE repo = (SELECT key FROM repos WHERE name = ?)",
-        )?;
-        query.query_and_then([repo], |row| Ok((row.get(0)?, Blob(row.get(1)?))))?.collect()
+    /// The parsed files of the repo's last scan, as far as they are there and whole.
+    pub fn units(&self, repo: &str) -> Units {
+        let bytes = self.units_file(repo).and_then(|file| fs::read(file).ok()).unwrap_or_default();
+        let (mut units, mut rest) = (Units::new(), &bytes[..]);
+        while let Ok(((key, checksum, unit), after)) = postcard::take_from_bytes::<Entry>(rest)
+            && checksum == xxh3_64(unit)
+        {
+            units.insert(key, Blob(unit.to_vec()));
+            rest = after;
+        }
+        units
+    }
+
+    /// Makes the repo's cache hold just these units. A failure only slows the next scan.
+    pub fn keep_units(&self, repo: &str, units: &Units) {
+        let Some(file) = self.units_file(repo) else { return };
+        let write = || {
+            fs::create_dir_all(file.parent().unwrap_or(&file))?;
+            let mut out = BufWriter::with_capacity(1 << 18, fs::File::create(&file)?);
+            for (key, Blob(unit)) in units {
+                // The length and the bytes are what postcard makes of a slice, without its loop.
+                let head = (key, xxh3_64(unit), unit.len());
+                postcard::to_io(&head, &mut out).map_err(io::Error::other)?.write_all(unit)?;
+            }
+            out.flush()
+        };
+        if units.is_empty() || write().is_err() {
+            let _ = fs::remove_file(&file);
+        }
+    }
+
+    fn units_file(&self, repo: &str) -> Option<PathBuf> {
+        let catalog = self.db.path().filter(|path| !path.is_empty())?;
+        Some(PathBuf::from(format!("{catalog}-parsed/{:032x}", xxh3_128(repo.as_bytes()))))
     }
 }
 
-/// Makes the repo's cache hold just these units.
-pub(crate) fn replace(tx: &Transaction, repo: i64, mut units: Units) -> Result<()> {
-    let mut held = tx.prepare("SELECT hash FROM units WHERE repo = ?")?;
-    let held: Vec<[u8; 16]> =
-        held.query_map([repo], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
-    let mut delete = tx.prepare("DELETE FROM units WHERE repo = ? AND hash = ?")?;
-    for hash in held {
-        if units.remove(&hash).is_none() {
-            delete.execute(params![repo, hash])?;
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_torn_or_damaged_cache_gives_only_whole_units() {
+        let folder = tempfile::tempdir().unwrap();
+        let catalog = Catalog::open(&folder.path().join("catalog.db")).unwrap();
+        let units = (1..=2).map(|n| ([n; 16], Blob(vec![n; 200]))).collect();
+        catalog.keep_units("local/kiln", &units);
+        assert_eq!(catalog.units("local/kiln").len(), 2);
+        assert!(catalog.units("local/loom").is_empty());
+
+        let file = catalog.units_file("local/kiln").unwrap();
+        let mut bytes = fs::read(&file).unwrap();
+        fs::write(&file, &bytes[..bytes.len() - 1]).unwrap();
+        assert_eq!(catalog.units("local/kiln").len(), 1);
+        bytes[100] ^= 1;
+        fs::write(&file, &bytes).unwrap();
+        assert!(catalog.units("local/kiln").is_empty());
     }
-    let mut insert = tx.prepare("INSERT INTO units VALUES (?, ?, ?)")?;
-    for (hash, unit) in units {
-        insert.execute(params![repo, hash, unit.0])?;
-    }
-    Ok(())
 }

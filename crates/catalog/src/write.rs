@@ -8,14 +8,13 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use crate::replace::{Changes, Writer};
 use crate::version::Version;
-use crate::{Blob, Catalog, Result, Revision, RevisionInfo, Units, Window, units};
+use crate::{Blob, Catalog, Result, Revision, RevisionInfo, Units, Window};
 
 /// All that one scan found.
 #[derive(Default)]
 pub struct NewRevision {
     pub info: RevisionInfo,
     pub files: Vec<NewFile>,
-    pub units: Units,
 }
 
 /// A file's records and source, ready to store. Making one needs no catalog, so that a scan can
@@ -91,10 +90,10 @@ impl Catalog {
         for revision in revisions {
             Writer { tx: &tx, repo, revision, now }.replace_records(&[])?;
         }
-        units::replace(&tx, repo, Units::new())?;
         // Each step of this statement gives one free page back to the file system.
         tx.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.try_for_each(|r| r)?;
         tx.commit()?;
+        self.keep_units(name, &Units::new());
         Ok(true)
     }
 }
@@ -105,7 +104,6 @@ pub(crate) fn store(tx: &Transaction, new: NewRevision, now: i64) -> Result<Chan
     let repo = tx.query_row(add, [&new.info.repo], |row| row.get(0))?;
     let revision = put_revision(tx, repo, &new, now)?;
     let changes = Writer { tx, repo, revision, now }.replace_records(&new.files)?;
-    units::replace(tx, repo, new.units)?;
     rank_revisions(tx, repo)?;
     Ok(changes)
 }

@@ -26,7 +26,7 @@ struct Class {
 }
 
 impl Library {
-    /// The catalog has the text of the files that have records, and the parsed form of all.
+    /// The catalog has the text of the files that have records, and its cache the parsed form of all.
     pub fn read(catalog: &Catalog, revision: &Revision) -> Result<Library> {
         let mut library = Library::default();
         let _snapshot = catalog.snapshot()?;
@@ -35,7 +35,7 @@ impl Library {
             library.add_text(&file[0].record.file_path);
             library.add_text(&catalog.source(&file[0])?.unwrap_or_default());
         }
-        let units = catalog.units(&revision.info.repo)?;
+        let units = catalog.units(&revision.info.repo);
         let add_units = move || {
             for blob in units.values() {
                 if let Some(unit) = Unit::from_bytes(&blob.unpack()?) {

@@ -35,8 +35,9 @@ struct Repo {
 
 impl Repo {
     fn new(files: &[(&str, &str)]) -> Repo {
-        let mut repo =
-            Repo { folder: TempDir::new().unwrap(), catalog: Catalog::in_memory().unwrap() };
+        let folder = TempDir::new().unwrap();
+        let catalog = Catalog::open(&folder.path().join("catalog.db")).unwrap();
+        let mut repo = Repo { folder, catalog };
         repo.scan(files);
         repo
     }

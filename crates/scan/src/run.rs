@@ -85,10 +85,12 @@ pub(crate) fn scan_source(
         default_branch: source.default_branch.clone(),
         ..RevisionInfo::default()
     };
-    let known = catalog().units(&info.repo)?;
-    let (revision, report) = with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
+    let known = catalog().units(&info.repo);
+    let (revision, units, report) =
+        with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
     progress(Progress::Storing);
     let changes = catalog().write(revision)?;
+    catalog().keep_units(&report.repo, &units);
     let (added, changed, removed) = (changes.added, changes.changed, changes.removed);
     Ok(Report { added, changed, removed, ..report })
 }
@@ -127,7 +129,7 @@ fn analyze(
     known: Units,
     all_logs: bool,
     progress: &(dyn Fn(Progress) + Sync),
-) -> (NewRevision, Report) {
+) -> (NewRevision, Units, Report) {
     let parsed = units::parse(&tree.files, known, progress);
     progress(Progress::Extracting);
     let options = Options { all_logs, helpers: tree.helpers };
@@ -157,7 +159,7 @@ fn analyze(
     report.error_count = records.filter(|record| record.has_text()).count() as u32;
     report.parsed_files = parsed.fresh;
     report.skipped = [tree.skipped, parsed.skipped].concat();
-    (NewRevision { info, files, units: parsed.cache }, report)
+    (NewRevision { info, files }, parsed.cache, report)
 }
 
 /// Gives each record with text its family and its related records.

@@ -72,9 +72,7 @@ impl Store<'_> {
     }
 
     pub(super) fn write(&mut self, gathered: Gathered, analyzed_at: Timestamp) -> Result<()> {
-        let (info, mut new) = (gathered.new.info.clone(), gathered.new);
-        // The repo's parsed files still speed up its next scan.
-        new.units = self.catalog.units(&new.info.repo)?;
+        let (info, new) = (gathered.new.info.clone(), gathered.new);
         self.import.write(new, analyzed_at, &gathered.histories)?;
         self.report.revisions += 1;
         for (id, prose) in gathered.explanations {
