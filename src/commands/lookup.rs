@@ -51,7 +51,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
     let mut catalog = store.open()?;
     let (repo, rev) = scope(&args, &mut catalog)?;
-    let query = Query { text: "", repo: repo.as_deref(), rev: rev.as_deref(), limit: args.limit };
+    let query =
+        Query { repo: repo.as_deref(), rev: rev.as_deref(), limit: args.limit, ..Query::new("") };
     if args.batch {
         return batch(&catalog, query, out);
     }

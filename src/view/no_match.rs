@@ -43,6 +43,10 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, query: &Query<'_>) -
 }
 
 fn searched(catalog: &Catalog, query: &Query<'_>) -> Result<Vec<Revision>> {
+    if let Some(scope) = query.within {
+        let held = scope.iter().map(|(repo, name)| catalog.revision(repo, Some(name)));
+        return Ok(held.filter_map(Result::transpose).collect::<Result<_, _>>()?);
+    }
     let mut repos = catalog.repos()?;
     repos.retain(|revision| query.repo.is_none_or(|repo| revision.info.repo == repo));
     if query.rev.is_none() {

@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throwsite_matching::{Doubt, MatchType, Near, Value};
 
+use crate::Scope;
+
 /// One paste to look up.
 #[derive(Clone, Copy, Debug)]
 pub struct Query<'a> {
@@ -12,6 +14,8 @@ pub struct Query<'a> {
     pub repo: Option<&'a str>,
     /// Answers only from revisions of this name.
     pub rev: Option<&'a str>,
+    /// Answers only from these revisions. Other repos still compete, as they do with `repo`.
+    pub within: Option<&'a Scope>,
     /// The most matches to give. The best match of each error is given even beyond it.
     pub limit: usize,
 }
@@ -21,7 +25,7 @@ impl<'a> Query<'a> {
     pub const MAX_LIMIT: usize = 1000;
 
     pub fn new(text: &'a str) -> Query<'a> {
-        Query { text, repo: None, rev: None, limit: Query::DEFAULT_LIMIT }
+        Query { text, repo: None, rev: None, within: None, limit: Query::DEFAULT_LIMIT }
     }
 }
 

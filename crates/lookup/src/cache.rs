@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use throwsite_catalog::{Catalog, Error, RecordKey, Result, Revision, Snapshot, StoredRecord};
 use throwsite_matching::{CROWD, Candidate, Filing, Filter, Index, Key, Standing, Wording};
 
+use crate::{Query, Scope};
+
 /// The cache starts over when it holds about this many bytes.
 const BUDGET: usize = 24 << 20;
 const SLOT_BYTES: usize = 80;
@@ -58,8 +60,7 @@ impl Cache {
 pub(crate) struct View<'a> {
     catalog: &'a Catalog,
     cache: &'a mut Cache,
-    repo: Option<&'a str>,
-    rev: Option<&'a str>,
+    query: Query<'a>,
     /// Whether each repo met so far has the revision that was asked for.
     has_rev: FxHashMap<String, bool>,
     /// Taken at the first read, which most lines of a log never need.
@@ -67,16 +68,11 @@ pub(crate) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(
-        catalog: &'a Catalog,
-        cache: &'a mut Cache,
-        repo: Option<&'a str>,
-        rev: Option<&'a str>,
-    ) -> View<'a> {
+    pub(crate) fn new(catalog: &'a Catalog, cache: &'a mut Cache, query: Query<'a>) -> View<'a> {
         if cache.decoded.bytes > BUDGET {
             cache.decoded = Decoded::default();
         }
-        View { catalog, cache, repo, rev, has_rev: FxHashMap::default(), snapshot: None }
+        View { catalog, cache, query, has_rev: FxHashMap::default(), snapshot: None }
     }
 
     fn catalog(&mut self) -> Result<&'a Catalog> {
@@ -158,19 +154,32 @@ impl Index for View<'_> {
                 remember((filed, bytes), filing, found, size_of::<Entry>())
             }
         };
-        if entries.len() < CROWD || self.repo.is_none() {
+        let Query { repo, within, .. } = self.query;
+        let is_place = matches!(filing, Filing::Place { .. });
+        if entries.len() < CROWD || is_place || (repo.is_none() && within.is_none()) {
             return Ok(entries);
         }
-        // The repo that was asked for may not be among the first of a crowd.
-        let own = self.entries(filing, self.repo)?;
+        // The repos that were asked for may not be among the first of a crowd.
+        let mut own = Vec::new();
+        for repo in repo.into_iter().chain(within.into_iter().flat_map(Scope::repos)) {
+            if own.len() < CROWD {
+                own.extend(self.entries(filing, Some(repo))?);
+            }
+        }
         Ok(entries.iter().cloned().chain(own).collect())
     }
 
     fn standing(&mut self, Entry(state): &Entry) -> Result<Option<Standing>> {
         let repo = &state.candidate.repo;
-        let is_wanted = self.repo.is_none_or(|wanted| wanted == repo);
-        let is_current = state.revision.is_default;
-        let Some(rev) = self.rev else { return Ok(Some(Standing { is_wanted, is_current })) };
+        let mut is_wanted = self.query.repo.is_none_or(|wanted| wanted == repo);
+        let mut is_current = state.revision.is_default;
+        match self.query.within.map(|scope| scope.revisions_of(repo)) {
+            Some(Some(names)) if names.contains(&state.revision.info.name) => is_current = true,
+            Some(Some(_)) => return Ok(None),
+            Some(None) => is_wanted = false,
+            None => {}
+        }
+        let Some(rev) = self.query.rev else { return Ok(Some(Standing { is_wanted, is_current })) };
         if state.revision.is_called(rev) {
             return Ok(Some(Standing { is_wanted, is_current: true }));
         }

@@ -4,6 +4,7 @@ mod answer;
 mod cache;
 mod entry;
 mod reading;
+mod scope;
 mod searcher;
 
 pub use answer::{Answer, Match, MatchedSite, Query};
@@ -11,5 +12,6 @@ pub use entry::{
     Entry, ErrorRecord, Facts, FamilyFacts, Related, RepoEntry, Repos, SiteFacts, explanation,
 };
 pub use reading::trace_origin;
+pub use scope::Scope;
 pub use searcher::{Searcher, lookup};
 pub use throwsite_matching::{Doubt, Effort, MatchType, Near, Numeral, Value, mask};

@@ -52,7 +52,7 @@ impl<'a> Searcher<'a> {
             Some(sorted_keys) => sorted_keys,
             empty => empty.insert(SortedKeys::new(self.catalog.pieces()?)),
         };
-        numerals(&mut View::new(self.catalog, cache, None, None), sorted_keys, error, mask)
+        numerals(&mut View::new(self.catalog, cache, Query::new("")), sorted_keys, error, mask)
     }
 
     /// The matches for errors that are already read; the query's text is not looked at. This does
@@ -75,7 +75,7 @@ impl<'a> Searcher<'a> {
             let known = next_depths.len().min(error.depth as usize);
             next_depths.truncate(known);
             let depth = next_depths.last().unwrap_or(&0) + (error.depth - known as u32);
-            let mut view = View::new(self.catalog, cache, query.repo, query.rev);
+            let mut view = View::new(self.catalog, cache, *query);
             let found = resolve(&mut view, error, has_cause, effort, query.limit.max(1))?;
             let deepest = found.iter().map(|link| link.depth).max().unwrap_or(0);
             next_depths.resize(error.depth as usize, depth);

@@ -6,3 +6,4 @@ mod fixture;
 mod ranking;
 mod shapes;
 mod traces;
+mod versions;
