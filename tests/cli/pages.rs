@@ -216,3 +216,108 @@ def load(pots, hot):
     sandbox.ok("scan kiln");
     assert_eq!(entry(&sandbox, "the-kiln-is-full")["facts"]["sites"][0]["guard"], json!(["hot"]));
 }
+
+/// The entry of the one error in a file, whose message `ODD` stands for.
+fn only_entry(file: &str, code: &str) -> Value {
+    let sandbox = Sandbox::new();
+    sandbox.write(&format!("kiln/{file}"), code.replace("ODD", "\"the kiln is odd\""));
+    sandbox.ok("scan kiln");
+    entry(&sandbox, "the-kiln-is-odd")
+}
+
+#[test]
+fn a_case_is_quoted_as_its_language_writes_it() {
+    for (file, code, guard, is_default) in [
+        (
+            "K.java",
+            "class K { void f() { switch (k) { case A: warm(); case B: default: throw new Error(ODD); } } }",
+            "switch (k) … case A … case B: default",
+            false,
+        ),
+        (
+            "K.java",
+            "class K { void f() { switch (k) { case A -> warm(); default -> throw new Error(ODD); } } }",
+            "switch (k) … default",
+            true,
+        ),
+        (
+            "k.rb",
+            "def f(k)\n  case k\n  when :a, :b then raise ODD\n  end\nend\n",
+            "case k … when :a, :b",
+            false,
+        ),
+        (
+            "k.rb",
+            "def f(k)\n  case k\n  when :a then 1\n  else\n    raise ODD\n  end\nend\n",
+            "case k … else",
+            true,
+        ),
+        (
+            "k.rs",
+            "fn f(k: K) { match k { K::A | K::B if hot => panic!(ODD), _ => {} } }",
+            "match k … K::A | K::B if hot",
+            false,
+        ),
+        (
+            "k.py",
+            "def f(k):\n match k:\n  case 1: pass\n  case _:\n   raise OSError(ODD)\n",
+            "match k … case _",
+            true,
+        ),
+        (
+            "k.kt",
+            "fun f(k: Int) {\n  when (k) {\n    1 -> {}\n    else -> throw Exception(ODD)\n  }\n}\n",
+            "when (k) … else",
+            true,
+        ),
+        (
+            "k.go",
+            "package k\nfunc f(k any) {\n\tswitch v := k.(type) {\n\tcase int:\n\t\tpanic(ODD)\n\t}\n}\n",
+            "switch v := k.(type) … case int",
+            false,
+        ),
+        (
+            "K.cs",
+            "class K { int F(int k) => k switch { 1 => 2, _ => throw new Exception(ODD) }; }",
+            "k switch … _",
+            true,
+        ),
+        (
+            "k.php",
+            "<?php function f($k) { return match ($k) { 'a' => throw new Exception(ODD) }; }",
+            "match ($k) … 'a'",
+            false,
+        ),
+    ] {
+        let entry = only_entry(file, code);
+        assert_eq!(entry["facts"]["sites"][0]["guard"], json!([guard]));
+        let meaning = entry["record"]["documentation"].as_str().unwrap();
+        assert_eq!(meaning.ends_with("has handled the value of `k`."), is_default, "{meaning}");
+    }
+}
+
+#[test]
+fn a_lambda_that_may_run_later_is_not_its_function() {
+    let page = |body: &str| {
+        let code = format!("public class K {{\n public void f() {{\n {body}\n }}\n}}");
+        let record = only_entry("K.java", &code)["record"].take();
+        format!("{} {}", record["documentation"], record["tryCatchPattern"])
+    };
+    let later = page("pool.submit(() -> { throw new IllegalStateException(ODD); });");
+    assert!(later.contains("A lambda in `K.f` throws") && !later.contains("k.f()"), "{later}");
+    for body in [
+        "pots.forEach(pot -> {\n throw new IllegalStateException(ODD);\n });",
+        "Preconditions.checkState(holds(pot -> pot.isDry()), ODD);",
+    ] {
+        let now = page(body);
+        assert!(!now.contains("lambda") && now.contains("k.f()"), "{now}");
+    }
+}
+
+#[test]
+fn a_handler_imports_the_class_that_it_catches() {
+    let code = "class OddError(Exception): pass\ndef fire():\n    raise OddError(ODD)\n";
+    let snippet = only_entry("kiln.py", code)["record"]["tryCatchPattern"].take();
+    let start = "from kiln import OddError\n\ntry:\n    fire()\nexcept OddError as error:";
+    assert!(snippet.as_str().unwrap().starts_with(start), "{snippet}");
+}

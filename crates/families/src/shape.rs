@@ -28,7 +28,7 @@ impl Shape {
         let text = condition.text.as_str();
         match condition.kind {
             ConditionKind::If | ConditionKind::Else => {}
-            ConditionKind::Case => return text.ends_with("default").then_some(Shape::Default),
+            ConditionKind::Case => return condition.is_default().then_some(Shape::Default),
             ConditionKind::Catch | ConditionKind::Loop => return None,
         }
         // A pattern can ask for any outcome of the calls that it matches.
@@ -41,7 +41,12 @@ impl Shape {
             (Shape::Null, has(&["== null", "null ==", "== nil", "is None", ".nil?"]) && !negated),
             (Shape::Null, has(&["!= null", "null !=", "is not None"]) && negated),
             (Shape::Empty, has(&["sEmpty(", "OrEmpty(", "is_empty(", ".empty?"]) && !negated),
-            (Shape::Type, has(&["instanceof ", "isinstance(", ".is_a?"]) && negated),
+            (
+                Shape::Type,
+                has(&["instanceof ", "isinstance(", ".is_a?"])
+                    && negated
+                    && !has(&["Exception", "Error"]),
+            ),
             (Shape::Type, has(&["typeof "]) && has(&[" != ", " !== "])),
             (Shape::Bound, has(&[" < ", " > ", " <= ", " >= "])),
             (Shape::Absent, has(&[" not in "])),

@@ -14,6 +14,11 @@ pub struct CodeFacts {
     pub throws_doc: Option<String>,
     /// The first sentence of the docs of the error's class, if the repo declares it.
     pub class_doc: Option<String>,
+    /// The class as code elsewhere must write it, if that takes more than its name:
+    /// `pottery.errors.Cracked`.
+    pub class_path: Option<String>,
+    /// Whether the site is in a lambda or block that may run after its function has returned.
+    pub is_deferred: bool,
     /// Whether other code can call the function.
     pub is_public: bool,
     /// A call of the function if it is public, or else of a public caller: `shelf.add(pot)`.

@@ -117,6 +117,24 @@ pub struct Condition {
     pub text: String,
 }
 
+impl Condition {
+    /// Stands for the code between the head of a `switch` and a label, or between two labels.
+    pub const GAP: &str = " … ";
+
+    /// The head of the `switch` and the label, if only that label leads to the branch.
+    pub fn branch(&self) -> Option<(&str, &str)> {
+        let (head, label) = self.text.split_once(Self::GAP)?;
+        (self.kind == ConditionKind::Case && !label.contains(Self::GAP)).then_some((head, label))
+    }
+
+    /// Whether this is the branch of a `switch` that takes what no other does.
+    pub fn is_default(&self) -> bool {
+        self.branch().is_some_and(|(_, label)| {
+            matches!(label, "default" | "else" | "_" | "case _") || label.ends_with(": default")
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ConditionKind {
@@ -124,7 +142,7 @@ pub enum ConditionKind {
     If,
     /// `!(count < 1)`
     Else,
-    /// `switch (kind) case GLAZE`
+    /// `switch (kind) … case GLAZE`, or `match kind … Kind::Glaze`
     Case,
     /// `catch (IOException e)`
     Catch,

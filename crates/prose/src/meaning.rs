@@ -14,7 +14,12 @@ const MAX_SITES: usize = 6;
 
 pub(crate) fn documentation(subject: &Subject<'_>, state: Option<&State<'_>>) -> String {
     let paragraphs = [
-        vec![Some(headline(subject)), precondition(subject), other_sites(subject)],
+        vec![
+            Some(headline(subject)),
+            precondition(subject),
+            deferral(subject),
+            other_sites(subject),
+        ],
         vec![sources(subject), settings(subject), state.map(|state| story(subject, state))],
         vec![swallowed(subject)],
         quotations(subject),
@@ -29,7 +34,11 @@ fn headline(subject: &Subject<'_>) -> String {
         (who, Some(class), Some(name)) if who.starts_with('`') => {
             code_span(&format!("{class}.{name}"))
         }
-        (who, ..) => capitalized(&who),
+        (who, ..) => who,
+    };
+    let who = match subject.facts.is_deferred {
+        true => format!("A {} in {who}", subject.lambda()),
+        false => capitalized(&who),
     };
     let what = match (&site.error_class, &site.standard_ancestor) {
         (Some(class), Some(base)) if base != class => {
@@ -85,6 +94,13 @@ fn precondition(subject: &Subject<'_>) -> Option<String> {
     subject.check.as_ref()?.in_words(subject.language)?;
     let words = Test::parse(&outer.text).in_words(subject.language).filter(|_| is_nested)?;
     Some(format!("That check is made only when {words}."))
+}
+
+fn deferral(subject: &Subject<'_>) -> Option<String> {
+    let (lambda, function) = (subject.lambda(), subject.function());
+    subject.facts.is_deferred.then(|| {
+        format!("That happens when the {lambda} runs, which may be after {function} has returned.")
+    })
 }
 
 fn other_sites(subject: &Subject<'_>) -> Option<String> {
@@ -225,15 +241,19 @@ pub(crate) fn trigger(subject: &Subject<'_>) -> String {
         .into_iter()
         .chain(others.clone())
         .filter(|site| site.role != Role::Description);
-    let mut paragraphs: Vec<_> = sites.take(MAX_SITES).map(guard_of).collect();
+    let mut paragraphs: Vec<_> =
+        sites.take(MAX_SITES).map(|site| guard_of(subject, site)).collect();
     if let Some(more) = (others.count() + 1).checked_sub(MAX_SITES).filter(|&more| more > 0) {
         paragraphs.push(format!("The file has the message in {more} more of its statements."));
     }
     paragraphs.join("\n\n")
 }
 
-fn guard_of(site: &Site) -> String {
-    let function = site.function.as_deref().map(|name| format!(", in {},", code_span(name)));
+fn guard_of(subject: &Subject<'_>, site: &Site) -> String {
+    let is_deferred = subject.facts.is_deferred && site.start_line == subject.site.start_line;
+    let lambda = if is_deferred { format!("a {} in ", subject.lambda()) } else { String::new() };
+    let function =
+        site.function.as_deref().map(|name| format!(", in {lambda}{},", code_span(name)));
     let place = format!("Line {}{}", site.start_line, function.unwrap_or_default());
     let mut clauses = Vec::new();
     for condition in &site.guard {

@@ -10,40 +10,10 @@ use crate::subject::Subject;
 const SHORTEST_FRAGMENT: usize = 8;
 
 /// The names that any caller can use in a condition.
-const BUILT_IN: &[&str] = &[
-    "null",
-    "nil",
-    "None",
-    "NULL",
-    "nullptr",
-    "undefined",
-    "true",
-    "false",
-    "True",
-    "False",
-    "not",
-    "and",
-    "or",
-    "is",
-    "in",
-    "len",
-    "typeof",
-    "isinstance",
-    "instanceof",
-    "callable",
-    "str",
-    "int",
-    "float",
-    "bool",
-    "bytes",
-    "list",
-    "tuple",
-    "dict",
-    "String",
-    "Array",
-    "Number",
-    "Integer",
-];
+const BUILT_IN: &str = "\
+    null nil None NULL nullptr undefined true false True False not and or is in len typeof \
+    isinstance instanceof callable str int float bool bytes list tuple dict String Array Number \
+    Integer";
 
 /// Catches the real class, and lets other errors of that class pass.
 pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
@@ -59,10 +29,15 @@ pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
     let is_thrown = site.action == Action::Throws
         && site.error_type != ErrorType::Panic
         && site.role != Role::Description;
-    let class = site.error_class.as_deref().filter(|class| {
+    let name = site.error_class.as_deref().filter(|class| {
         is_thrown && *class != "AssertionError" && subject.facts.handler.is_none()
     })?;
+    let class = subject.facts.class_path.as_deref().unwrap_or(name);
     let call = match &subject.facts.entry_call {
+        _ if subject.facts.is_deferred => {
+            let (lambda, function) = (subject.lambda(), site.function.as_ref()?);
+            placeholder(language, &format!("The call that runs the {lambda} made in {function}."))
+        }
         Some(call) => statement(language, call),
         None => {
             placeholder(language, &format!("The call that leads to {}.", site.function.as_ref()?))
@@ -92,13 +67,21 @@ pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
             format!("!str_contains($e->getMessage(), \"{text}\")"),
             "throw $e;",
         ),
+        // How a package exports its own class is not known, if it does at all.
+        JavaScript | TypeScript if site.standard_ancestor.is_some() => braced(
+            "(e)".to_owned(),
+            format!(
+                "!(e instanceof Error && e.constructor.name === \"{class}\" && e.message.includes(\"{text}\"))"
+            ),
+            "throw e;",
+        ),
         JavaScript | TypeScript => braced(
             "(e)".to_owned(),
             format!("!(e instanceof {class} && e.message.includes(\"{text}\"))"),
             "throw e;",
         ),
         Cpp if site.class_ancestors.iter().any(|name| name == "exception") => {
-            let class = if site.standard_ancestor.is_none() {
+            let class = if site.standard_ancestor.is_none() && class == name {
                 format!("std::{class}")
             } else {
                 class.to_owned()
@@ -112,9 +95,15 @@ pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
         Scala => format!(
             "try {{\n  {call}\n}} catch {{\n  case e: {class} if String.valueOf(e.getMessage).contains(\"{text}\") =>\n    // Handle it here.\n}}"
         ),
-        Python => format!(
-            "try:\n    {call}\nexcept {class} as error:\n    if \"{text}\" not in str(error):\n        raise\n    # Handle it here."
-        ),
+        Python => {
+            let import = class
+                .rsplit_once('.')
+                .map(|(module, _)| format!("from {module} import {name}\n\n"));
+            let import = import.unwrap_or_default();
+            format!(
+                "{import}try:\n    {call}\nexcept {name} as error:\n    if \"{text}\" not in str(error):\n        raise\n    # Handle it here."
+            )
+        }
         Ruby => format!(
             "begin\n  {call}\nrescue {class} => e\n  raise unless e.message.include?(\"{text}\")\n  # Handle it here.\nend"
         ),
@@ -129,9 +118,13 @@ pub(crate) fn validation(subject: &Subject<'_>) -> Option<String> {
     let call = facts
         .entry_call
         .as_ref()
-        .filter(|_| facts.is_public && subject.site.action != Action::Logs)?;
-    let is_known =
-        |name: &str| BUILT_IN.contains(&name) || facts.tested_parameters.iter().any(|p| p == name);
+        .filter(|_| facts.is_public && !facts.is_deferred && subject.site.action != Action::Logs)?;
+    let is_known = |name: &str| {
+        BUILT_IN
+            .split(' ')
+            .chain(facts.tested_parameters.iter().map(String::as_str))
+            .any(|known| known == name)
+    };
     let is_test = matches!(condition.kind, ConditionKind::If | ConditionKind::Else)
         && !outside(&condition.text).contains(" = ");
     if !is_test

@@ -23,7 +23,11 @@ pub(crate) enum Story<'r> {
 }
 
 pub(crate) fn read<'r>(subject: &Subject<'r>) -> Option<State<'r>> {
-    let claims = subject.check.as_ref().filter(|_| subject.catch.is_none())?.claims();
+    let claims = subject
+        .check
+        .as_ref()
+        .filter(|_| subject.catch.is_none() && !subject.facts.is_deferred)?
+        .claims();
     // A line that is only logged may describe a state that is quite in order.
     let is_about_order = matches!(
         subject.record.family.as_deref(),

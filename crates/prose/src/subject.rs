@@ -2,7 +2,7 @@
 
 use throwsite_model::{CodeFacts, Condition, ConditionKind, Language, Record, Site, code_span};
 
-use crate::condition::Test;
+use crate::condition::{Test, outside};
 
 /// The end of a longer chain of `else if` is not put into words.
 const MAX_BRANCHES: usize = 4;
@@ -37,6 +37,17 @@ impl<'r> Subject<'r> {
         }
     }
 
+    /// What the language calls a function without a name.
+    pub(crate) fn lambda(&self) -> &'static str {
+        use Language::{Go, JavaScript, Php, Ruby, Rust, TypeScript};
+        match self.language {
+            Some(Ruby) => "block",
+            Some(JavaScript | TypeScript) => "callback",
+            Some(Go | Php | Rust) => "closure",
+            _ => "lambda",
+        }
+    }
+
     /// The innermost class around the site.
     pub(crate) fn class(&self) -> Option<&'r str> {
         self.site.owner.as_deref()?.rsplit('.').next().filter(|name| !name.starts_with('{'))
@@ -44,7 +55,8 @@ impl<'r> Subject<'r> {
 
     /// What the `switch` tests, if the site is in its default branch.
     pub(crate) fn unmatched_value(&self) -> Option<&'r str> {
-        let last = self.site.guard.last().filter(|last| last.kind == ConditionKind::Case)?;
+        let last = self.site.guard.last()?;
+        let (head, label) = last.branch()?;
         // In Scala, a name in lower case matches anything.
         let is_catch_all = |name: &str| {
             self.language == Some(Language::Scala)
@@ -52,9 +64,8 @@ impl<'r> Subject<'r> {
                 && name.chars().all(char::is_alphanumeric)
                 && !matches!(name, "null" | "true" | "false")
         };
-        let named = last.text.rsplit_once(") case ").filter(|(_, name)| is_catch_all(name));
-        let head = last.text.strip_suffix(") default").or(named.map(|(head, _)| head))?;
-        Some(head.split_once(" (")?.1)
+        let takes_all = last.is_default() || label.strip_prefix("case ").is_some_and(is_catch_all);
+        switched_value(head).filter(|_| takes_all)
     }
 
     /// The call whose failure a check such as `err != nil` found.
@@ -71,6 +82,18 @@ impl<'r> Subject<'r> {
         let name = self.site.guard.last()?.text.rsplit("; ").next()?.strip_suffix(" != nil")?;
         (name == "err" || name.ends_with("Err") && !name.contains(' ')).then_some(name)
     }
+}
+
+/// The `kind` of `switch (kind)`, `match kind` or `kind match`, unless the head does more.
+fn switched_value(head: &str) -> Option<&str> {
+    let after = |word| head.strip_prefix(word).filter(|rest| rest.starts_with([' ', '(']));
+    let value = ([" match", " switch"].iter().find_map(|word| head.strip_suffix(word)))
+        .or_else(|| ["switch", "match", "when", "case"].into_iter().find_map(after))?
+        .trim();
+    let is_wrapped = outside(value).replace('_', "") == "()" && value.starts_with('(');
+    let value = if is_wrapped && !value.contains(',') { &value[1..value.len() - 1] } else { value };
+    let declares = [";", " = ", ":="].iter().any(|sign| outside(value).contains(sign));
+    (!declares && !value.ends_with(".(type)")).then(|| value.trim())
 }
 
 /// A site's innermost condition or, after a chain of `else if`, all that the chain tried.

@@ -174,12 +174,16 @@ pub(crate) enum AssignMode {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Switch {
+    /// Up to the first case. Empty where cases stand alone.
+    pub header: Span,
     pub subject: Expr,
     pub cases: Box<[Case]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Case {
+    /// Each run of labels that leads to the body, or none if they are too many to quote.
+    pub labels: Vec<Span>,
     /// Empty for the default case.
     pub patterns: Vec<Expr>,
     pub body: Expr,

@@ -111,7 +111,7 @@ impl<'a> Walker<'a> {
     pub(super) fn switch(
         &mut self,
         place: Place,
-        Switch { subject, cases }: &'a Switch,
+        Switch { header, subject, cases }: &'a Switch,
     ) -> Value<'a> {
         let value = self.eval(subject);
         if let Some(case) = self.chosen_case(&value, cases) {
@@ -121,7 +121,7 @@ impl<'a> Walker<'a> {
         }
         let mut outcomes = Vec::new();
         for case in cases {
-            outcomes.push(self.try_branch(Some(Guard::Case(subject, &case.patterns)), |walker| {
+            outcomes.push(self.try_branch(Some(Guard::Case(*header, &case.labels)), |walker| {
                 walker.bind_patterns(&Value::unknown(place), &case.patterns);
                 walker.eval(&case.body)
             }));
@@ -136,7 +136,8 @@ impl<'a> Walker<'a> {
     fn bind_patterns(&mut self, subject: &Value<'a>, patterns: &'a [Expr]) {
         let subject = if self.depth() > 0 { self.force(subject) } else { subject.clone() };
         for pattern in patterns {
-            if let (Kind::Name(name), "match") = (&pattern.kind, self.rules().switch)
+            if let Kind::Name(name) = &pattern.kind
+                && self.rules().patterns_bind
                 && !crate::names::is_capitalized(name)
             {
                 self.frame.locals.set(name, subject.clone());

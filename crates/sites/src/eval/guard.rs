@@ -11,8 +11,8 @@ use crate::form::{Expr, Kind, Span};
 pub(super) enum Guard<'a> {
     If(&'a Expr),
     Else(&'a Expr),
-    /// A subject and the patterns that it matched: none for the default case.
-    Case(&'a Expr, &'a [Expr]),
+    /// The head of a `switch`, and the labels that lead to one of its branches.
+    Case(Span, &'a [Span]),
     Absent(Span),
     Catch(Span),
     Loop(Span),
@@ -53,20 +53,12 @@ impl<'a> Walker<'a> {
         let (kind, text) = match guard {
             Guard::If(test) => (ConditionKind::If, self.test_text(test)),
             Guard::Else(test) => (ConditionKind::Else, self.negated(&self.test_text(test))),
-            Guard::Case(subject, patterns) => {
-                let patterns: Vec<_> =
-                    patterns.iter().map(|pattern| self.quote(self.place(pattern.span))).collect();
-                let case = if patterns.is_empty() {
-                    "default".to_owned()
-                } else {
-                    format!("case {}", patterns.join(", "))
-                };
-                match self.in_callers_terms(subject.span) {
-                    subject if subject.is_empty() => (ConditionKind::Case, case),
-                    subject => {
-                        (ConditionKind::Case, format!("{} ({subject}) {case}", self.rules().switch))
-                    }
-                }
+            Guard::Case(head, labels) => {
+                let label = |span: &Span| without_opener(&self.quote(self.place(*span))).to_owned();
+                let mut pieces: Vec<_> = labels.iter().map(label).collect();
+                pieces.insert(0, header(head));
+                pieces.retain(|piece| !piece.is_empty());
+                (ConditionKind::Case, pieces.join(Condition::GAP))
             }
             Guard::Absent(span) => (ConditionKind::If, self.absent(&self.in_callers_terms(span))),
             Guard::Catch(span) => (ConditionKind::Catch, header(span)),
@@ -135,6 +127,12 @@ impl<'a> Walker<'a> {
         }
         replaced
     }
+}
+
+/// A label without the sign that opens its body.
+fn without_opener(label: &str) -> &str {
+    let mut openers = ["=>", "->", ":", ";"].iter();
+    openers.find_map(|opener| label.strip_suffix(opener)).unwrap_or(label).trim_end()
 }
 
 /// Whether code needs no brackets as an operand: it has no operator outside brackets and quotes.

@@ -15,7 +15,7 @@ const MAX_LOCALS: usize = 3;
 const MAX_ATTEMPTS: usize = 3;
 
 /// A longer function is not searched for each of its sites, which would cost its square.
-const LONGEST_FUNCTION: usize = 64 << 10;
+pub(super) const LONGEST_FUNCTION: usize = 64 << 10;
 
 pub(super) struct Surroundings<'s, 'a> {
     graph: &'s Graph<'s, 'a>,

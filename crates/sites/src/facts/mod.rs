@@ -1,9 +1,11 @@
 //! What the code around a record says about it. Whatever is in doubt is left out.
 
+mod class_path;
 mod docs;
 mod fields;
 mod graph;
 mod guard;
+mod lambda;
 mod routes;
 mod settings;
 mod test_search;
@@ -21,17 +23,20 @@ use throwsite_model::{CodeFacts, Record, Site};
 
 use crate::form::Function;
 use crate::symbols::{FileId, Symbols};
+use class_path::ClassPaths;
 use graph::{Func, Graph};
 use guard::Surroundings;
 pub use test_search::TestFile;
 
 /// Gives each file's records their facts.
 pub(crate) fn add(symbols: &Symbols<'_>, records: &mut [Vec<Record>], tests: &[TestFile<'_>]) {
-    let graph = Graph::new(symbols);
+    let (graph, paths) = (Graph::new(symbols), ClassPaths::default());
     records.par_iter_mut().enumerate().for_each(|(file, records)| {
         for at in 0..records.len() {
             if records[at].has_text() {
-                records[at].facts = facts(&graph, file, &records[at], records);
+                let class_path = paths.of(&graph, file, records[at].lead());
+                records[at].facts =
+                    CodeFacts { class_path, ..facts(&graph, file, &records[at], records) };
             }
         }
     });
@@ -65,6 +70,8 @@ fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record, all: &[Record]) -
         function_doc: docs::summary(&doc),
         throws_doc: site.error_class.as_deref().and_then(|class| docs::throws(&doc, class)),
         class_doc,
+        class_path: None,
+        is_deferred: func.is_some_and(|func| lambda::is_deferred(graph, func, site)),
         is_public,
         entry_call: entry.and_then(|entry| usage::call(graph, entry)),
         tested_parameters,

@@ -283,3 +283,63 @@ fn a_cpp_method_is_as_its_class_declares_it() {
         ["", "kiln.fire()", "Kiln::build()", ""]
     );
 }
+
+#[test]
+fn a_class_has_the_name_that_code_elsewhere_needs() {
+    let path = |tree: &[(&str, &str)]| facts(tree).class_path.unwrap_or_default();
+    let one = |file, code: &str| path(&[(file, &code.replace("COLD", "\"the kiln is cold\""))]);
+    for (file, code, expected) in [
+        (
+            "K.java",
+            "import java.io.IOException;\nclass K { void f() { throw new IOException(COLD); } }",
+            "java.io.IOException",
+        ),
+        (
+            "K.java",
+            "package org.heat;\nclass K { static class Cold extends Error { Cold(String m) { super(m); } }\nvoid f() { throw new Cold(COLD); } }",
+            "org.heat.K.Cold",
+        ),
+        ("K.java", "package org.heat;\nclass K { void f() { throw new Error(COLD); } }", ""),
+        (
+            "K.cs",
+            "namespace Heat.Gas { class A {} class ColdException : Exception { public ColdException(string m) : base(m) {} }\nclass K { void F() { throw new ColdException(COLD); } } }",
+            "Heat.Gas.ColdException",
+        ),
+        (
+            "k.cpp",
+            "using namespace std;\nnamespace old { }\nnamespace heat { struct Cold : runtime_error { using runtime_error::runtime_error; };\nvoid f() { throw Cold(COLD); } }",
+            "heat::Cold",
+        ),
+        (
+            "k.php",
+            "<?php\nnamespace Heat;\nuse Gas\\ColdException;\nfunction f() { throw new ColdException(COLD); }",
+            "\\Gas\\ColdException",
+        ),
+        (
+            "k.php",
+            "<?php\nnamespace Heat;\nfunction f() { throw new \\LogicException(COLD); }",
+            "\\LogicException",
+        ),
+        (
+            "k.rb",
+            "module Heat\n  class Error < StandardError; end\n  def f\n    raise Error, COLD\n  end\nend",
+            "Heat::Error",
+        ),
+        (
+            "k.rb",
+            "module Heat\n  class Error < StandardError; end\n  def f\n    raise Timeout::Error, COLD\n  end\nend",
+            "Timeout::Error",
+        ),
+        (
+            "k.py",
+            "from heat import errors as e\ndef f():\n raise e.ColdError(COLD)",
+            "heat.errors.ColdError",
+        ),
+    ] {
+        assert_eq!(one(file, code), expected, "{code}");
+    }
+    let kiln = "from . import ColdError\ndef f():\n raise ColdError('the kiln is cold')";
+    let class = "class ColdError(Exception): pass";
+    assert_eq!(path(&[("src/heat/__init__.py", class), ("src/heat/k.py", kiln)]), "heat.ColdError");
+    assert_eq!(path(&[("__init__.py", class), ("k.py", kiln)]), "");
+}

@@ -286,10 +286,10 @@ fn arg(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Arg> {
 fn switch(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     let body = node.field("body")?;
     let case = |case: Node<'_>| {
-        cx.case(case.fields("value"), case.children().filter(|part| part.role().is_empty()))
+        cx.case(case, case.fields("value"), case.children().filter(|part| part.role().is_empty()))
     };
     let cases = body.children_of("case_statement").map(case).collect();
-    let switch = Expr::new(node.span(), cx.falling_switch(node.field("condition"), cases));
+    let switch = Expr::new(node.span(), cx.falling_switch(node, node.field("condition"), cases));
     let rest = cx.opaque(body.children().filter(|part| part.kind() != "case_statement"));
     Some(Kind::Block([Expr::new(body.span(), rest), switch].into()))
 }

@@ -125,19 +125,24 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
                 let colon = section.child(":").map_or(0, |colon| colon.span().start());
                 let is_label = move |part: &Node<'_>| part.span().start() < colon;
                 cx.case(
+                    section,
                     section.children().filter(is_label),
                     section.children().filter(|part| !is_label(part)),
                 )
             };
             let cases = node.field("body")?.children().map(case).collect();
-            cx.falling_switch(node.field("value"), cases)
+            cx.falling_switch(node, node.field("value"), cases)
         }
         "switch_expression" => {
             let case = |arm: Node<'_>| {
-                cx.case(arm.children().take(arm.children().count() - 1), arm.last().into_iter())
+                cx.case(
+                    arm,
+                    arm.children().take(arm.children().count() - 1),
+                    arm.last().into_iter(),
+                )
             };
             let cases = node.children_of("switch_expression_arm").map(case).collect();
-            cx.switch(node.first(), cases)
+            cx.switch(node, node.first(), cases)
         }
         "try_statement" => {
             cx.try_statement(node, |clause| clause.child("catch_declaration")?.field("name"))

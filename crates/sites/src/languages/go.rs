@@ -100,7 +100,7 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
                     .into_iter()
                     .flat_map(Node::children)
                     .chain(case.fields("type"));
-                cx.case(patterns, case.children().filter(|child| child.role().is_empty()))
+                cx.case(case, patterns, case.children().filter(|child| child.role().is_empty()))
             };
             let cases =
                 node.children().filter(|child| child.kind().ends_with("_case")).map(case).collect();
@@ -108,21 +108,19 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             let switch = if falls {
                 falling(cx, node, cases)
             } else {
-                cx.switch(node.field("value"), cases)
+                cx.switch(node, node.field("value"), cases)
             };
             Kind::Block([setup, Expr::new(node.span(), switch)].into())
         }
         "select_statement" => {
             let case = |case: Node<'_>| {
                 cx.case(
+                    case,
                     case.fields("communication"),
                     case.children().filter(|part| part.role().is_empty()),
                 )
             };
-            Kind::Switch(Box::new(Switch {
-                subject: Expr::default(),
-                cases: node.children().map(case).collect(),
-            }))
+            Switch::of(node, Expr::default(), node.children().map(case).collect())
         }
         "function_declaration" | "method_declaration" | "func_literal" => {
             let receiver = node.field("receiver").and_then(Node::first);
@@ -165,7 +163,7 @@ fn falling(cx: &mut Lowering<'_>, node: Node<'_>, mut cases: Vec<crate::form::Ca
         case.body.kind =
             Kind::Block([case.body.clone(), Expr::new(node.span(), Kind::Leave)].into());
     }
-    cx.falling_switch(node.field("value"), cases)
+    cx.falling_switch(node, node.field("value"), cases)
 }
 
 fn params(cx: &mut Lowering<'_>, list: Node<'_>) -> Vec<Param> {

@@ -222,13 +222,13 @@ fn switch(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     let body = node.field("body")?;
     let case = |group: Node<'_>| {
         let patterns = group.children_of("switch_label").flat_map(Node::children);
-        cx.case(patterns, group.children().filter(|child| child.kind() != "switch_label"))
+        cx.case(group, patterns, group.children().filter(|child| child.kind() != "switch_label"))
     };
     let cases: Vec<Case> = body.children().map(case).collect();
     let yields = || body.children().any(|group| group.has("yield_statement"));
     Some(match body.has("switch_rule") || yields() {
-        true => cx.switch(node.field("condition"), cases),
-        false => cx.falling_switch(node.field("condition"), cases),
+        true => cx.switch(node, node.field("condition"), cases),
+        false => cx.falling_switch(node, node.field("condition"), cases),
     })
 }
 

@@ -73,9 +73,9 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             cx.looping(node, node.field("body"), node.field("left"), node.field("right"))
         }
         "switch_statement" => {
-            let case = |case: Node<'_>| cx.case(case.fields("value"), case.fields("body"));
+            let case = |case: Node<'_>| cx.case(case, case.fields("value"), case.fields("body"));
             let cases = node.field("body")?.children().map(case).collect();
-            cx.falling_switch(node.field("value"), cases)
+            cx.falling_switch(node, node.field("value"), cases)
         }
         "try_statement" => cx.try_statement(node, |clause| clause.field("parameter")),
         _ if is_definition(node) => define(cx, node, node.text_of("name"), None),

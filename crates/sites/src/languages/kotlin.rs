@@ -8,7 +8,6 @@ use crate::syntax::Node;
 pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     lower,
     arg,
-    switch: "when",
     constructs_by_call: true,
     rows: &[ROWS, java::ROWS],
     ..java::jvm(|| tree_sitter_kotlin_sg::LANGUAGE.into())
@@ -70,12 +69,13 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         "when_expression" => {
             let case = |entry: Node<'_>| {
                 cx.case(
+                    entry,
                     entry.children_of("when_condition"),
                     entry.children_of("control_structure_body"),
                 )
             };
             let cases = node.children_of("when_entry").map(case).collect();
-            cx.switch(node.child("when_subject").and_then(Node::last), cases)
+            cx.switch(node, node.child("when_subject").and_then(Node::last), cases)
         }
         "for_statement" | "while_statement" | "do_while_statement" => cx.looping(
             node,

@@ -69,8 +69,8 @@ pub(crate) struct Rules {
     pub concat: &'static str,
     pub not: &'static str,
     pub null: &'static str,
-    /// The keyword that chooses among cases.
-    pub switch: &'static str,
+    /// Whether a case that is a name in lower case takes any value, under that name.
+    pub patterns_bind: bool,
     pub reach: Reach,
     /// Whether a method can name a member without `this`.
     pub implicit_this: bool,
@@ -122,7 +122,7 @@ impl Rules {
             concat: "+",
             not: "!",
             null: "null",
-            switch: "switch",
+            patterns_bind: false,
             reach: Reach::File,
             implicit_this: false,
             implicit_return: false,

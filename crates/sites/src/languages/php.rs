@@ -112,20 +112,25 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         }
         "switch_statement" => {
             let case = |case: Node<'_>| {
-                cx.case(case.fields("value"), case.children().filter(|part| part.role().is_empty()))
+                cx.case(
+                    case,
+                    case.fields("value"),
+                    case.children().filter(|part| part.role().is_empty()),
+                )
             };
             let cases = node.field("body")?.children().map(case).collect();
-            cx.falling_switch(node.field("condition"), cases)
+            cx.falling_switch(node, node.field("condition"), cases)
         }
         "match_expression" => {
             let case = |arm: Node<'_>| {
                 cx.case(
+                    arm,
                     arm.fields("conditional_expressions").flat_map(Node::children),
                     arm.fields("return_expression"),
                 )
             };
             let cases = node.field("body")?.children().map(case).collect();
-            cx.switch(node.field("condition"), cases)
+            cx.switch(node, node.field("condition"), cases)
         }
         "try_statement" => cx.try_statement(node, |clause| clause.field("name")),
         "const_element" | "property_element" | "enum_case" => {

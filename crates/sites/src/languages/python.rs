@@ -12,7 +12,7 @@ pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     arg,
     not: "not ",
     null: "None",
-    switch: "match",
+    patterns_bind: true,
     constructs_by_call: true,
     describers: &["__str__"],
     standard_classes: STANDARD_CLASSES,
@@ -106,12 +106,15 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         }
         "match_statement" => {
             let case = |clause: Node<'_>| {
-                let case =
-                    cx.case(clause.children_of("case_pattern"), clause.fields("consequence"));
+                let case = cx.case(
+                    clause,
+                    clause.children_of("case_pattern"),
+                    clause.fields("consequence"),
+                );
                 case.only_if(clause.first(), clause.field("guard"))
             };
             let cases = node.field("body")?.children().map(case).collect();
-            cx.switch(node.field("subject"), cases)
+            cx.switch(node, node.field("subject"), cases)
         }
         "case_pattern" => cx.same_as(node.first()),
         "try_statement" => {

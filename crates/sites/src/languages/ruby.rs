@@ -11,7 +11,6 @@ pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     lower,
     arg,
     null: "nil",
-    switch: "case",
     reach: Reach::Repo,
     implicit_this: true,
     implicit_return: true,
@@ -134,12 +133,13 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         "case" => {
             let case = |arm: Node<'_>| {
                 cx.case(
+                    arm,
                     arm.fields("pattern").filter_map(Node::first),
                     arm.children().filter(|part| part.role() != "pattern"),
                 )
             };
             let cases = node.children().filter(|arm| arm.role().is_empty()).map(case).collect();
-            cx.switch(node.field("value"), cases)
+            cx.switch(node, node.field("value"), cases)
         }
         "while" | "until" | "while_modifier" | "until_modifier" | "for" => {
             cx.looping(node, node.field("body"), node.field("pattern"), None)

@@ -12,7 +12,7 @@ pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     arg,
     mask: Some(macros_as_calls),
     null: "None",
-    switch: "match",
+    patterns_bind: true,
     reach: Reach::Repo,
     implicit_return: true,
     open_classes: true,
@@ -150,9 +150,9 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
         }
         "break_expression" | "continue_expression" => Kind::Leave,
         "match_expression" => {
-            let case = |arm: Node<'_>| cx.case(patterns(arm).into_iter(), arm.fields("value"));
+            let case = |arm: Node<'_>| cx.case(arm, patterns(arm).into_iter(), arm.fields("value"));
             let cases = node.field("body")?.children_of("match_arm").map(case).collect();
-            cx.switch(node.field("value"), cases)
+            cx.switch(node, node.field("value"), cases)
         }
         "function_item" | "closure_expression" => {
             let signature =

@@ -8,7 +8,7 @@ use crate::syntax::Node;
 pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     lower,
     arg,
-    switch: "match",
+    patterns_bind: true,
     implicit_return: true,
     constructs_by_call: true,
     rows: &[ROWS, java::ROWS],
@@ -89,12 +89,11 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
                 .children_of("case_clause")
                 .map(|clause| case(cx, clause))
                 .collect();
-            cx.switch(node.field("value"), cases)
+            cx.switch(node, node.field("value"), cases)
         }
         "case_block" => {
             let cases = node.children_of("case_clause").map(|clause| case(cx, clause)).collect();
-            let switch =
-                Kind::Switch(Box::new(crate::form::Switch { subject: Expr::default(), cases }));
+            let switch = crate::form::Switch::of(node, Expr::default(), cases);
             let signature = Signature::new(None, vec![Param::default()]);
             cx.function_with(node.span(), signature, |_| Some(Expr::new(node.span(), switch)))
         }
@@ -209,7 +208,7 @@ fn interpolated(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
 }
 
 fn case(cx: &mut Lowering<'_>, clause: Node<'_>) -> Case {
-    cx.case(clause.fields("pattern"), clause.fields("body"))
+    cx.case(clause, clause.fields("pattern"), clause.fields("body"))
         .only_if(clause.field("pattern"), clause.child("guard"))
 }
 

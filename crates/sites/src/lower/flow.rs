@@ -143,19 +143,24 @@ impl Lowering<'_> {
 
     pub(crate) fn case<'s>(
         &mut self,
+        arm: Node<'s>,
         patterns: impl Iterator<Item = Node<'s>>,
         body: impl Iterator<Item = Node<'s>>,
     ) -> Case {
+        let mut body = body.peekable();
+        let labels = vec![arm.before(body.peek().copied())];
         let patterns = self.each(patterns.filter(|pattern| pattern.text() != "_")).into_vec();
-        Case { patterns, body: Expr::new(Span::default(), Kind::Block(self.each(body))) }
+        Case { labels, patterns, body: Expr::new(Span::default(), Kind::Block(self.each(body))) }
     }
 
-    pub(crate) fn switch(&mut self, subject: Option<Node<'_>>, cases: Vec<Case>) -> Kind {
+    pub(crate) fn switch(
+        &mut self,
+        node: Node<'_>,
+        subject: Option<Node<'_>>,
+        cases: Vec<Case>,
+    ) -> Kind {
         if subject.is_some() {
-            return Kind::Switch(Box::new(Switch {
-                subject: self.test(subject),
-                cases: cases.into(),
-            }));
+            return Switch::of(node, self.test(subject), cases);
         }
         // With no subject, each case is a condition.
         let any = |a: Expr, b: Expr| {
@@ -172,7 +177,12 @@ impl Lowering<'_> {
     }
 
     /// A `switch` in which a case runs on into the next unless it jumps.
-    pub(crate) fn falling_switch(&mut self, subject: Option<Node<'_>>, cases: Vec<Case>) -> Kind {
+    pub(crate) fn falling_switch(
+        &mut self,
+        node: Node<'_>,
+        subject: Option<Node<'_>>,
+        cases: Vec<Case>,
+    ) -> Kind {
         let mut joined: Vec<Case> = Vec::new();
         for mut case in cases {
             if let Some(previous) = joined.last_mut().filter(|previous| !previous.body.jumps()) {
@@ -187,13 +197,14 @@ impl Lowering<'_> {
                     lent.append(&mut case.patterns);
                     case.patterns = lent;
                 }
+                case.follow_labels(&previous.labels, is_empty);
                 if is_empty {
                     joined.pop();
                 }
             }
             joined.push(case);
         }
-        self.switch(subject, joined)
+        self.switch(node, subject, joined)
     }
 
     pub(crate) fn catch(
@@ -222,7 +233,26 @@ impl Lowering<'_> {
     }
 }
 
+impl Switch {
+    pub(crate) fn of(node: Node<'_>, subject: Expr, cases: Vec<Case>) -> Kind {
+        let first = cases.first().and_then(|case| case.labels.first());
+        let end = node.field("body").map(Node::span).or(first.copied()).map_or(0, Span::start);
+        let header = Span::new(node.span().start(), end);
+        Kind::Switch(Box::new(Switch { header, subject, cases: cases.into() }))
+    }
+}
+
 impl Case {
+    /// Takes on the labels of the case that runs on into this one.
+    fn follow_labels(&mut self, earlier: &[Span], is_adjacent: bool) {
+        let own = std::mem::take(&mut self.labels);
+        self.labels = match earlier.split_last() {
+            Some((last, rest)) if is_adjacent => [rest, &[last.to(own[0])]].concat(),
+            Some(_) if earlier.len() < MAX_FALLING_PATTERNS => [earlier, &own].concat(),
+            _ => Vec::new(),
+        };
+    }
+
     /// A pattern with a condition is known only by its text, so that it is never taken for granted.
     pub(crate) fn only_if(
         mut self,

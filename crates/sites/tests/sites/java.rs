@@ -168,7 +168,7 @@ class Kiln { class Shelf {
             "!(other == null)",
             "!other.fits(pot)",
             "catch (IOException | Busy e)",
-            "switch (pot.kind) case CUP, MUG"
+            "switch (pot.kind) … case CUP: case MUG"
         ]
     );
 }

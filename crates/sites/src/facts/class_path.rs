@@ -1,0 +1,168 @@
+//! The full name of an error's class, by which code outside the library can catch it.
+
+use std::sync::{Mutex, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use throwsite_model::{Action, Language, Site};
+
+use super::graph::Graph;
+use super::text::is_word;
+use crate::eval::{quote, stretches};
+use crate::form::{Class, Span};
+use crate::symbols::{FileId, Source, Type};
+
+/// How much of a site's first line is searched for its class.
+const LONGEST_LINE: usize = 400;
+
+#[derive(Default)]
+pub(super) struct ClassPaths<'a> {
+    /// Finding one reads its file up to the class, and many records share a class.
+    declared: Mutex<FxHashMap<(FileId, Span), Option<String>>>,
+    /// The folders that are Python packages.
+    packages: OnceLock<FxHashSet<&'a str>>,
+}
+
+impl<'a> ClassPaths<'a> {
+    pub(super) fn of(&self, graph: &Graph<'_, 'a>, file: FileId, site: &Site) -> Option<String> {
+        let name = site.error_class.as_deref().filter(|_| site.action == Action::Throws)?;
+        let source = &graph.symbols.sources[file];
+        let language = Language::of_path(source.path)?;
+        let separator = separator(language)?;
+        let line = graph.lines(file).span(site.start_line).of(source.text);
+        let written = as_written(&line[..line.floor_char_boundary(LONGEST_LINE)], name, separator);
+        let (root, rest) = written.split_at(written.find(separator).unwrap_or(written.len()));
+
+        let import = graph.symbols.import(file, root).filter(|i| !i.module.starts_with('.'));
+        let imported = import.map(|import| {
+            let segments = import.module.split('/').chain(import.member.as_deref());
+            segments.collect::<Vec<_>>().join(separator) + rest
+        });
+        let declared = || {
+            let path = self.declared(graph, graph.types.named(file, name)?, language)?;
+            // `Timeout::Error` is not the library's own `Error`.
+            let is_absolute = root.is_empty() && path != written[separator.len()..];
+            let is_meant = path.ends_with(written) && !is_absolute
+                || language == Language::Python && graph.symbols.import(file, root).is_some();
+            is_meant.then_some(path)
+        };
+        // In Python, a qualifier that no import gave is a variable.
+        let spelled = (written != name && language != Language::Python).then(|| written.to_owned());
+        let path = imported.or_else(declared).or(spelled);
+        match language {
+            Language::Php => {
+                let is_standard = source.rules?.standard_parent(name).is_some();
+                let path = path.or(is_standard.then(|| name.to_owned()))?;
+                Some(format!("\\{}", path.trim_start_matches('\\')))
+            }
+            _ => path.filter(|path| path != name),
+        }
+    }
+
+    fn declared(&self, graph: &Graph<'_, 'a>, of: Type<'a>, language: Language) -> Option<String> {
+        let (home, class) = (&graph.symbols.sources[of.file], of.class?);
+        if let Some(known) = self.declared.lock().ok()?.get(&(of.file, class.span)) {
+            return known.clone();
+        }
+        let classes = home.unit.classes.iter().rev();
+        let nesting = classes.filter(|outer| outer.span.contains(class.span));
+        let nesting = nesting.map(|class| class.name.to_string());
+        let before = Span::new(0, class.span.start());
+        let segments = match language {
+            Language::Python if class.outer.is_some() => None,
+            Language::Python => self.module(graph, home.path).map(|m| vec![m, of.name.into()]),
+            Language::Ruby => Some(ruby_nesting(home.text, class)),
+            Language::Cpp | Language::CSharp | Language::Php => {
+                Some(namespaces(home, before).into_iter().chain(nesting).collect())
+            }
+            _ => Some(packages(before.of(home.text)).chain(nesting).collect()),
+        };
+        let path = segments.zip(separator(language)).map(|(all, separator)| all.join(separator));
+        self.declared.lock().ok()?.insert((of.file, class.span), path.clone());
+        path
+    }
+
+    /// A Python file's module. It is unknown if the scanned root is itself inside the package.
+    fn module(&self, graph: &Graph<'_, 'a>, path: &str) -> Option<String> {
+        let packages = self.packages.get_or_init(|| {
+            let paths = graph.symbols.sources.iter().map(|source| source.path);
+            paths.filter_map(|path| path.strip_suffix("__init__.py")).collect()
+        });
+        let stem = path.strip_suffix(".py")?;
+        let starts = [0].into_iter().chain(stem.match_indices('/').map(|(at, _)| at + 1));
+        let starts: Vec<_> = starts.collect();
+        let outermost = starts.iter().position(|&start| packages.contains(&stem[..start]));
+        let start = match outermost {
+            Some(at) => starts[at.checked_sub(1)?],
+            None => starts.last().copied().filter(|&at| matches!(&stem[..at], "" | "src/"))?,
+        };
+        Some(stem[start..].trim_end_matches("/__init__").replace('/', "."))
+    }
+}
+
+/// None where a class has no name but the one that its importer gives it.
+fn separator(language: Language) -> Option<&'static str> {
+    use Language::{CSharp, Cpp, Java, Kotlin, Php, Python, Ruby, Scala};
+    match language {
+        Java | Kotlin | Scala | CSharp | Python => Some("."),
+        Ruby | Cpp => Some("::"),
+        Php => Some("\\"),
+        _ => None,
+    }
+}
+
+/// The name with the qualifiers that the line gives it.
+fn as_written<'t>(line: &'t str, name: &'t str, separator: &str) -> &'t str {
+    let code = stretches(line).into_iter().filter(|(_, is_string)| !is_string);
+    let mut paths =
+        code.flat_map(|(code, _)| code.split(|c| !is_word(c) && !separator.contains(c)));
+    let up_to_name = |path: &'t str| {
+        let at = path.split(separator).position(|segment| segment == name)?;
+        let qualifiers = path.split(separator).take(at).map(|word| word.len() + separator.len());
+        Some(&path[..qualifiers.sum::<usize>() + name.len()])
+    };
+    paths.find_map(up_to_name).unwrap_or(name)
+}
+
+/// Scala may have several `package` lines, each inside the last.
+fn packages(code: &str) -> impl Iterator<Item = String> {
+    let names = code.lines().filter_map(|line| line.strip_prefix("package "));
+    let names = names.map(|name| name.strip_prefix("object ").unwrap_or(name));
+    names.filter_map(|name| name.split([';', ' ', '{']).next()).map(str::to_owned)
+}
+
+/// The namespaces that are still open at the end of the span.
+fn namespaces(source: &Source<'_>, span: Span) -> Vec<String> {
+    let code = quote(source, span);
+    let code = stretches(&code).into_iter().filter(|(_, is_string)| !is_string);
+    let mut open = Vec::new();
+    for statement in code.flat_map(|(code, _)| code.split_inclusive(['{', '}', ';'])) {
+        let mut words = statement.trim_end_matches(['{', '}', ';']).split_whitespace().rev();
+        let name = words.next().filter(|_| words.next() == Some("namespace"));
+        let name = name.filter(|_| words.next() != Some("using"));
+        match statement.chars().next_back() {
+            Some('{') => open.push(name),
+            Some('}') => drop(open.pop()),
+            _ => open.extend(name.map(Some)),
+        }
+    }
+    open.into_iter().flatten().map(str::to_owned).collect()
+}
+
+/// The class after the modules around it, each as its own line spells it: `class Kiln::Cracked`.
+fn ruby_nesting(text: &str, class: &Class) -> Vec<String> {
+    fn declared(line: &str) -> Option<&str> {
+        let mut words = line.split([' ', '<', ';']).filter(|word| !word.is_empty());
+        words.next().filter(|word| matches!(*word, "module" | "class")).and(words.next())
+    }
+    let own = class.span.of(text).lines().next().and_then(declared).unwrap_or(&class.name);
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut above = text[..class.span.start()].rsplit('\n').map(|line| line.trim_end_matches('\r'));
+    let (mut names, mut depth) = (vec![own], above.next().map_or(0, indent));
+    for line in above {
+        if let Some(name) = declared(line).filter(|_| indent(line) < depth) {
+            names.push(name);
+            depth = indent(line);
+        }
+    }
+    names.into_iter().rev().filter(|name| *name != "self").map(str::to_owned).collect()
+}
