@@ -1,8 +1,9 @@
 //! Checks that the conditions which prose quotes are the real ones, the right way round.
 
-use throwsite_model::{ConditionKind, Span, spans};
+use throwsite_model::{ConditionKind, Site, Span, spans};
 
 use crate::Subject;
+use crate::plain::Predicate;
 
 const COMPARISONS: [&str; 9] =
     ["==", "!=", " < ", " > ", "<=", ">=", " instanceof ", " is None", " is not "];
@@ -49,11 +50,26 @@ impl Subject<'_> {
                 problems.push(format!("`{quote}` is not in the code: the guard is {real}"));
             }
         }
+        // With several sites, a sentence may be about any one of them.
+        let holds_everywhere = |claim: &&Claim| {
+            let has_it = |site: &Site| {
+                let tests = site.guard.iter().flat_map(|condition| conjuncts(&condition.text));
+                tests.map(Claim::read).any(|other| other == **claim)
+            };
+            self.record.sites.iter().all(has_it)
+        };
+        let predicates = holding.iter().filter(holds_everywhere);
+        let predicates = predicates.filter_map(|claim| Predicate::read(&claim.test, claim.holds));
+        for clause in predicates.filter_map(|predicate| predicate.denial(text)) {
+            problems.push(format!("\"{clause}\" is the wrong way round: the guard is {}", real()));
+        }
+        problems.dedup();
         problems
     }
 }
 
 /// A test, and whether it is true.
+#[derive(PartialEq)]
 struct Claim {
     test: String,
     holds: bool,

@@ -13,6 +13,7 @@ mod conditions;
 mod draft;
 mod library;
 mod names;
+mod plain;
 mod prose;
 mod subject;
 mod tokens;

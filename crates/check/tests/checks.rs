@@ -163,6 +163,33 @@ fn a_quoted_condition_must_be_the_real_one() {
 }
 
 #[test]
+fn a_simple_guard_must_be_the_right_way_round_in_plain_words() {
+    let kiln = KILN.replace("isVented()", "isSideVentOpen()");
+    Repo::new(&[("GasKiln.java", &kiln)]).judges(
+        "triggerScenarios",
+        &[
+            ("Thrown when side vents are open.", "wrong way round"),
+            (
+                "The check runs only when the side vent is open, to spare the gas.",
+                "wrong way round",
+            ),
+            (
+                "Thrown if the side vent isn't open and `pot` is null.",
+                "\"pot is null\" is the wrong",
+            ),
+            ("It checks the burners (when the side vents are open).", "wrong way round"),
+            ("It checks if the side vent is open.", ""),
+            ("Thrown when the side vent is not open and the pot is not null.", ""),
+            ("It is not thrown when the side vent is open.", ""),
+            ("Lighting is safe when the side vent is open.", ""),
+            ("Thrown when the side vent is open too briefly.", ""),
+            ("Thrown when the top vent is open.", ""),
+            ("Thrown when gas gathers, and when the side vent is open it escapes.", ""),
+        ],
+    );
+}
+
+#[test]
 fn advice_must_say_more_than_the_message() {
     Repo::kiln().judges(
         "solutions",

@@ -1,0 +1,129 @@
+//! Finds a simple guard that a sentence states the wrong way round in plain words.
+//!
+//! It knows one form: "thrown when THING is [not] STATE", where the guard's own names spell the
+//! thing and the state, and the clause says nothing more.
+
+/// A clause opens with one of these,
+const OPENERS: [&str; 4] = ["when", "whenever", "if", "because"];
+/// after a word that starts with one of these,
+const FIRING: [&str; 9] =
+    ["throw", "rais", "fire", "occur", "happen", "trigger", "fail", "logged", "run"];
+/// or in brackets after this one,
+const CHECKING: &str = "checks";
+/// in a sentence that does not turn to the other case, or to what should be.
+const TURNS: [&str; 24] = [
+    "not",
+    "no",
+    "never",
+    "neither",
+    "cannot",
+    "t",
+    "unless",
+    "except",
+    "even",
+    "otherwise",
+    "instead",
+    "rather",
+    "skip",
+    "skips",
+    "skipped",
+    "would",
+    "should",
+    "must",
+    "or",
+    "but",
+    "whereas",
+    "different",
+    "another",
+    "without",
+];
+const ARTICLES: [&str; 5] = ["the", "a", "an", "its", "their"];
+
+/// What a test says of a thing: `isDoorOpen()`, `door.isOpen()` or `door == null`.
+pub(crate) struct Predicate {
+    /// The thing's words, then the state's, each without a plural's `s`.
+    words: Vec<String>,
+    holds: bool,
+}
+
+impl Predicate {
+    /// `test` has no white space.
+    pub(crate) fn read(test: &str, holds: bool) -> Option<Predicate> {
+        let test = test.strip_prefix("this.").or(test.strip_prefix("self.")).unwrap_or(test);
+        let mut nulls = ["null", "nil"].into_iter();
+        let null =
+            nulls.find_map(|null| Some((test.strip_suffix(null)?.strip_suffix("==")?, null)));
+        let name = null.map_or(test.trim_end_matches("()"), |(name, _)| name);
+        if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c)) {
+            return None;
+        }
+        let mut words = words(name);
+        match null {
+            Some((_, null)) => words.push(null.to_owned()),
+            None => drop(words.remove(words.iter().position(|word| word == "is")?)),
+        }
+        let words: Vec<_> = words.iter().map(|word| singular(word).to_owned()).collect();
+        (words.len() > 1).then_some(Predicate { words, holds })
+    }
+
+    /// The first clause that says that the error fires on the opposite, unless another has it right.
+    pub(crate) fn denial(&self, text: &str) -> Option<String> {
+        let text = text.replace("n't", " not");
+        let sentences = text.split(". ").flat_map(|sentence| sentence.split([';', '\n']));
+        let said: Vec<_> = sentences.flat_map(|sentence| self.statements(sentence)).collect();
+        let is_right = said.iter().any(|(_, holds)| *holds == self.holds);
+        said.into_iter().next().filter(|_| !is_right).map(|(clause, _)| clause)
+    }
+
+    /// Each clause that gives this test as the cause, and whether it says that it holds.
+    fn statements(&self, sentence: &str) -> Vec<(String, bool)> {
+        let mut all = Vec::new();
+        for piece in sentence.split([',', ':', '(', ')']) {
+            all.extend(words(piece).into_iter().chain([",".to_owned()]));
+        }
+        let is_firing = |word: &String| FIRING.iter().any(|start| word.starts_with(start));
+        let is_turn = |word: &String| TURNS.contains(&word.as_str());
+        let is_opener = |word: &String| OPENERS.contains(&word.as_str());
+        let mut statements = Vec::new();
+        let Some(first) = all.iter().position(is_opener) else { return statements };
+        let (before, after) = all.split_at(first);
+        let is_scope = before.iter().any(|word| word == CHECKING)
+            && sentence.contains(&format!("({} ", after[0]));
+        let is_cause = (is_scope || before.iter().any(is_firing))
+            && !before.iter().any(is_turn)
+            && !after.iter().any(|word| word == "or");
+        let clauses = all[first + 1..].split_inclusive(|word| word == "," || word == "and");
+        for clause in clauses.filter(|_| is_cause) {
+            let (end, clause) = clause.split_last().expect("no piece is empty");
+            statements.extend(self.said_by(clause).map(|holds| (clause.join(" "), holds)));
+            if end == "," {
+                break;
+            }
+        }
+        statements
+    }
+
+    fn said_by(&self, clause: &[String]) -> Option<bool> {
+        let verb = clause.iter().position(|w| matches!(&**w, "is" | "are" | "was" | "were"))?;
+        let is_negated = clause.get(verb + 1).is_some_and(|word| word == "not");
+        let (thing, state) = (&clause[..verb], &clause[verb + 1 + usize::from(is_negated)..]);
+        let said = thing.iter().chain(state).filter(|word| !ARTICLES.contains(&word.as_str()));
+        said.map(|word| singular(word)).eq(&self.words).then_some(!is_negated)
+    }
+}
+
+/// In lower case, with names in camel or snake case taken apart.
+fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in text.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').unwrap_or(word)
+}
