@@ -11,7 +11,7 @@ use serde::Deserialize;
 struct Head {
     title: String,
     summary: String,
-    strategy: Option<Strategy>,
+    strategy: Option<String>,
     tags: Vec<String>,
     fixes: Vec<String>,
     prevention: Vec<String>,
@@ -28,33 +28,11 @@ struct Signals {
     hints: Vec<String>,
     unless: Vec<String>,
     classes: Vec<String>,
+    outranks: Vec<String>,
     class_hints: Vec<String>,
-    guards: Vec<Shape>,
+    guards: Vec<String>,
     codes: Vec<String>,
     statuses: Vec<u16>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Strategy {
-    TryCatch,
-    TypeGuard,
-    Validation,
-    Retry,
-    Fallback,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Shape {
-    Null,
-    Empty,
-    Bound,
-    Type,
-    Unequal,
-    Present,
-    Absent,
-    Default,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -72,7 +50,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(fs::write(out.join("families.rs"), format!("&[{table}]"))?)
 }
 
-/// One file as a Rust expression. `{:?}` writes strings, lists and variants as Rust reads them.
+/// `Strategy::TryCatch` for `try-catch`. The compiler rejects a name that the enum lacks.
+fn variant(of: &str, name: &str) -> String {
+    let words = name.split('-').filter_map(|word| word.split_at_checked(1));
+    words.fold(format!("{of}::"), |path, (first, rest)| path + &first.to_uppercase() + rest)
+}
+
+/// One file as a Rust expression. `{:?}` writes strings and lists as Rust reads them.
 fn family(path: &Path) -> Result<String, Box<dyn Error>> {
     let slug = path.file_stem().unwrap_or_default().to_string_lossy();
     let text = fs::read_to_string(path)?.replace("\r\n", "\n");
@@ -82,14 +66,18 @@ fn family(path: &Path) -> Result<String, Box<dyn Error>> {
     let Head { title, summary, strategy, tags, fixes, prevention, situations, signals } =
         toml::from_str(head)?;
     let Signals { decisive, wording, fallback, hints, unless, .. } = &signals;
-    let Signals { classes, class_hints, guards, codes, statuses, .. } = &signals;
+    let Signals { classes, outranks, class_hints, codes, statuses, .. } = &signals;
+    let strategy =
+        strategy.map_or("None".into(), |name| format!("Some({})", variant("Strategy", &name)));
+    let guards: String = signals.guards.iter().map(|name| variant("Shape", name) + ",").collect();
     Ok(format!(
         "Family {{ slug: {slug:?}, title: {title:?}, summary: {summary:?}, article: {article:?},
-            strategy: {strategy:?}, tags: &{tags:?}, fixes: &{fixes:?},
+            strategy: {strategy}, tags: &{tags:?}, fixes: &{fixes:?},
             prevention: &{prevention:?}, situations: &{situations:?},
             signals: Signals {{ decisive: &{decisive:?}, wording: &{wording:?},
                 fallback: &{fallback:?}, hints: &{hints:?}, unless: &{unless:?},
-                classes: &{classes:?}, class_hints: &{class_hints:?}, guards: &{guards:?},
+                classes: &{classes:?}, outranks: &{outranks:?}, class_hints: &{class_hints:?},
+                guards: &[{guards}],
                 codes: &{codes:?}, statuses: &{statuses:?} }} }},\n"
     ))
 }

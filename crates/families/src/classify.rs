@@ -24,6 +24,9 @@ const CAUGHT: u8 = 5;
 const STATUS: u8 = 5;
 const AGREEMENT: u8 = 1;
 
+/// Past this many words a message is giving advice, and its plain wording is only a hint.
+const STATEMENT: usize = 20;
+
 /// The record's family, or `None` when the signals are too weak or point two ways.
 pub fn classify(record: &Record) -> Option<&'static Family> {
     let site = record.lead();
@@ -67,10 +70,12 @@ impl Evidence {
         if strongest == 0 || self.vetoed {
             return None;
         }
+        let is_hinted = |class: &str| signals.class_hints.contains(&class);
+        let caught = caught(site);
         let agreements = [
             self.phrase.weight > 0 && name > 0,
             shape.is_some_and(|shape| signals.guards.contains(&shape)),
-            classes(site).any(|class| signals.class_hints.contains(&class)),
+            classes(site).any(is_hinted) || !caught.is_empty() && caught.into_iter().all(is_hinted),
         ];
         let weight =
             strongest + agreements.map(|agrees| u8::from(agrees) * AGREEMENT).iter().sum::<u8>();
@@ -142,6 +147,7 @@ impl Index {
             let found = candidates.filter(move |(_, phrase, _)| phrase.matches_at(words, at));
             found.map(move |(family, phrase, weight)| {
                 let clause = Reverse(words[..at].iter().filter(|word| *word == BREAK).count());
+                let weight = weight.map(|w| if at > STATEMENT && w < DECISIVE { HINT } else { w });
                 (*family, weight.map(|weight| Rank { weight, clause, length: phrase.length() }))
             })
         })
@@ -178,11 +184,13 @@ impl Index {
         let caught: Vec<_> = caught(site).into_iter().map(of_class).collect();
         let of_caught = caught.first().filter(|first| caught.iter().all(|other| other == *first));
         let of_code = site.codes.iter().find_map(|code| self.codes.get(code.as_str()).copied());
-        let families = [
-            (of_code, CODE),
-            (self.of_thrown(site), CLASS),
-            (of_caught.copied().flatten(), CAUGHT),
-        ];
+        let of_thrown = self.of_thrown(site);
+        let outranked = of_thrown.map_or(&[][..], |family| FAMILIES[family].signals.outranks);
+        for (family, evidence) in FAMILIES.iter().zip(&mut *evidence) {
+            evidence.vetoed |= outranked.contains(&family.slug);
+        }
+        let families =
+            [(of_code, CODE), (of_thrown, CLASS), (of_caught.copied().flatten(), CAUGHT)];
         for (family, weight) in families {
             if let Some(family) = family {
                 evidence[family].name = evidence[family].name.max(weight);
@@ -194,6 +202,13 @@ impl Index {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_family_outranks_only_families() {
+        for slug in FAMILIES.iter().flat_map(|family| family.signals.outranks) {
+            assert!(crate::get(slug).is_some(), "{slug}");
+        }
+    }
 
     #[test]
     fn no_class_or_code_is_claimed_by_two_families() {

@@ -39,17 +39,14 @@ struct Signals {
     hints: &'static [&'static str],
     unless: &'static [&'static str],
     classes: &'static [&'static str],
+    outranks: &'static [&'static str],
     class_hints: &'static [&'static str],
     guards: &'static [Shape],
     codes: &'static [&'static str],
     statuses: &'static [u16],
 }
 
-static FAMILIES: &[Family] = {
-    #[allow(unused_imports)]
-    use {Shape::*, Strategy::*};
-    include!(concat!(env!("OUT_DIR"), "/families.rs"))
-};
+static FAMILIES: &[Family] = include!(concat!(env!("OUT_DIR"), "/families.rs"));
 
 /// Every family, in the order of their slugs.
 pub fn all() -> &'static [Family] {

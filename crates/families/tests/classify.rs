@@ -41,6 +41,7 @@ deprecated-usage fire() is deprecated; it cannot be null either
 disk-full not enough free disk for the log
 dns-resolution Unable to resolve the kiln's host {name}
 empty-input A batch needs at least one pot
+feature-disabled Raku firing is not enabled
 file-not-found Recipe file {path} does not exist
 index-out-of-bounds Shelf index {n} is out of range
 internal-invariant a negative count should never happen
@@ -50,6 +51,7 @@ invalid-state-transition The kiln has already been started
 invalid-state-transition Recipes should be loaded first!
 invalid-state-transition Shelves {a} of the new batch don't match the previous batch's {b}
 invalid-value A glaze's name must not contain spaces
+invalid-value A name cannot start with a digit
 io-failure Failed to create the log directory {path}
 leadership-lost This controller is no longer the leader
 limit-exceeded Too many pots for one shelf
@@ -60,6 +62,7 @@ missing-required-value glaze must not be null
 not-found No such glaze: {name}
 numerical-failure The heat model did not converge
 out-of-memory Not enough memory for the heat map
+out-of-order The steps of a schedule must be sorted by time
 parse-failure Cannot parse the schedule {text}
 permission-denied {potter} does not have permission to fire
 port-already-in-use There is already a server listening on {port}
@@ -76,6 +79,7 @@ task-failed The glazer exited with {status}
 timeout Timed out waiting for the door
 tls-failure The kiln's certificate has expired
 type-mismatch cone must be an integer
+type-mismatch a number is required
 unexpected-end-of-input Unexpected end of the recipe
 unknown-option Unknown firing mode {mode}
 unsupported-operation Electric kilns don't support reduction
@@ -99,12 +103,18 @@ fn wording_selects_each_family() {
 fn a_word_in_another_sense_selects_nothing() {
     let messages = [
         "Set kiln.timeout for long firings",
-        "A name cannot start with a digit",
         "Could not duplicate the handle",
         "A lid is not required",
         "The handle is not connected",
         "The shelf is not empty",
         "The pot cracked",
+        "The spare lid is not null",
+        "A required parameter may not follow an optional one",
+        "The fan cannot be disabled",
+        "Failed to handle the pot",
+        "Cannot import the glaze",
+        "The pot cracked while it was cooling on its shelf, so let the next one rest for one more \
+         day before you take it out, or else ask for a duplicate",
     ];
     for message in messages {
         assert_eq!(family(site(message)), "", "{message}");
@@ -134,6 +144,21 @@ fn classes_codes_and_statuses_speak_where_the_wording_does_not() {
     assert_eq!(family(Site { http_status: Some(429), ..vague() }), "rate-limited");
     let misnamed = thrown(&["UnsupportedOperationException"], site("cone must be positive"));
     assert_eq!(family(misnamed), "value-out-of-range");
+}
+
+#[test]
+fn a_caught_class_agrees_with_a_hint() {
+    let caught = |header| family(under(header, site("Could not save {pot}")));
+    assert_eq!(caught("catch (IOException e)"), "io-failure");
+    assert_eq!(caught("catch (SQLException e)"), "database-failure");
+    assert_eq!(caught("catch (IOException | GlazeException e)"), "");
+}
+
+#[test]
+fn what_a_parser_calls_illegal_is_a_parse_failure() {
+    let illegal = || site("illegal character in a recipe");
+    assert_eq!(family(illegal()), "invalid-value");
+    assert_eq!(family(thrown(&["ParserException", "runtime_error"], illegal())), "parse-failure");
 }
 
 #[test]
