@@ -2,6 +2,7 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use clap::ArgGroup;
 use clap::builder::RangedU64ValueParser;
 use encoding_rs_io::DecodeReaderBytes;
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use throwsite_lookup::{Query, Searcher, lookup};
 use throwsite_scan::Request;
 use throwsite_source::decode;
 
+use super::deps::Project;
 use super::{Outcome, revision, scan};
 use crate::store::Store;
 use crate::view;
@@ -20,6 +22,7 @@ const MAX_INPUT_BYTES: u64 = 64 << 20;
 
 /// Find the line that raised an error
 #[derive(clap::Args)]
+#[command(group(ArgGroup::new("scanned").args(["target", "deps"]).multiple(true)))]
 pub(crate) struct Args {
     /// A message, a stack trace or a piece of a log [default: stdin]
     #[arg(conflicts_with = "batch")]
@@ -27,8 +30,11 @@ pub(crate) struct Args {
     /// Scan this folder, file, git URL or OWNER/NAME first, and answer from it
     #[arg(long = "in", value_name = "TARGET", conflicts_with = "repo")]
     target: Option<String>,
+    /// Also scan and answer from the versions that it has installed [default TARGET: .]
+    #[arg(long, conflicts_with_all = ["repo", "rev"])]
+    deps: bool,
     /// The name to scan that target under
-    #[arg(long, value_name = "OWNER/NAME", requires = "target")]
+    #[arg(long, value_name = "OWNER/NAME", requires = "scanned")]
     name: Option<String>,
     /// Answer only from this repo
     #[arg(long)]
@@ -50,21 +56,28 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
     let mut catalog = store.open()?;
-    let (repo, rev) = scope(&args, &mut catalog)?;
-    let query =
-        Query { repo: repo.as_deref(), rev: rev.as_deref(), limit: args.limit, ..Query::new("") };
+    // The command that is piped in may install what it needs, so its end comes before any scan.
+    let early = (args.deps && !args.batch).then(|| text(&args)).transpose()?;
+    let folder = args.target.as_deref().unwrap_or(".");
+    let project =
+        args.deps.then(|| Project::scan(&mut catalog, folder, args.name.as_deref(), None));
+    let project = project.transpose()?;
+    let (repo, rev) = if args.deps { (None, None) } else { scope(&args, &mut catalog)? };
+    let (repo, rev, within) =
+        (repo.as_deref(), rev.as_deref(), project.as_ref().map(Project::scope));
+    let query = Query { repo, rev, within: within.as_ref(), limit: args.limit, ..Query::new("") };
+    // A closed stderr must not cost the answer.
+    let brief =
+        |is_sure| project.iter().for_each(|p| _ = p.write_brief(&mut anstream::stderr(), is_sure));
     if args.batch {
+        brief(false);
         return batch(&catalog, query, out);
     }
-    let text = match &args.text[..] {
-        [] => read_paste()?,
-        [dash] if dash == "-" => read_paste()?,
-        words => words.join(" "),
-    };
-    ensure!(!text.trim().is_empty(), "there is no text to look up; give it, or pipe it in");
+    let text = early.map_or_else(|| text(&args), Ok)?;
     let query = Query { text: &text, ..query };
     let _snapshot = catalog.snapshot()?;
     let answer = lookup(&catalog, &query)?;
+    brief(answer.matches.iter().any(|found| found.confident));
     if args.json {
         view::json(out, &answer)?;
     } else if answer.matches.is_empty() {
@@ -91,6 +104,16 @@ fn scope(args: &Args, catalog: &mut Catalog) -> Result<(Option<String>, Option<S
     let Some(repo) = &args.repo else { return Ok((None, args.rev.clone())) };
     let info = revision(catalog, repo, rev)?.info;
     Ok((Some(info.repo), rev.map(|_| info.name)))
+}
+
+fn text(args: &Args) -> Result<String> {
+    let text = match &args.text[..] {
+        [] => read_paste()?,
+        [dash] if dash == "-" => read_paste()?,
+        words => words.join(" "),
+    };
+    ensure!(!text.trim().is_empty(), "there is no text to look up; give it, or pipe it in");
+    Ok(text)
 }
 
 fn read_paste() -> Result<String> {

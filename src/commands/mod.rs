@@ -1,5 +1,6 @@
 //! One module for each command: its flags, and what it does with them.
 
+mod deps;
 pub(crate) mod explain;
 pub(crate) mod export;
 pub(crate) mod import;

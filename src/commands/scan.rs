@@ -7,6 +7,7 @@ use throwsite_scan::{Done, Error, Report, Request};
 use throwsite_source::{Target, without_credentials};
 
 use super::Outcome;
+use super::deps::Project;
 use crate::progress::{Bar, Scans};
 use crate::store::Store;
 use crate::view;
@@ -23,6 +24,9 @@ pub(crate) struct Args {
     /// The tag, branch or commit to scan; outside git, a label such as 2.1.0
     #[arg(long)]
     rev: Option<String>,
+    /// Also catalog the versions that each project folder has installed
+    #[arg(long, conflicts_with = "rev")]
+    deps: bool,
     /// Also catalog info and debug statements
     #[arg(long)]
     all_logs: bool,
@@ -39,6 +43,18 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     let mut catalog = store.open()?;
     let mut outcome = Outcome::Success;
     for typed in &args.targets {
+        if args.deps {
+            let scans =
+                Project::scan(&mut catalog, typed, args.name.as_deref(), Some(args.all_logs));
+            let presented = match scans {
+                Ok(project) => project.present(args.json, store, out)?,
+                Err(error) => complain(&without_credentials(typed), error, args.json, store, out)?,
+            };
+            if presented == Outcome::Trouble {
+                outcome = Outcome::Trouble;
+            }
+            continue;
+        }
         let progress = Bar::new(typed);
         let targets = Target::expand(typed, args.rev.as_deref());
         let scans = progress.scan(&mut catalog, targets, args.name.as_deref(), Some(args.all_logs));
@@ -67,21 +83,26 @@ pub(crate) fn present(
             Ok(report) if is_single => view::summary::write(out, &report, scans.took)?,
             Err(Error::NoSource { .. }) if !is_single => {}
             Ok(_) => {}
-            Err(error) => {
-                let error = store.explain(failure(&label, error));
-                view::complain(&error);
-                if json {
-                    view::json_line(
-                        out,
-                        &json!({ "target": label, "error": format!("{error:#}") }),
-                    )?;
-                }
-                outcome = Outcome::Trouble;
-            }
+            Err(error) => outcome = complain(&label, failure(&label, error), json, store, out)?,
         }
     }
     out.flush()?;
     Ok(outcome)
+}
+
+fn complain(
+    label: &str,
+    error: anyhow::Error,
+    json: bool,
+    store: &Store,
+    out: &mut dyn Write,
+) -> Result<Outcome> {
+    let error = store.explain(error);
+    view::complain(&error);
+    if json {
+        view::json_line(out, &json!({ "target": label, "error": format!("{error:#}") }))?;
+    }
+    Ok(Outcome::Trouble)
 }
 
 /// Scans one target, with a progress bar if stderr is a terminal.

@@ -3,6 +3,7 @@
 pub(crate) mod answer;
 mod diagnostic;
 pub(crate) mod explain;
+pub(crate) mod gaps;
 pub(crate) mod no_match;
 mod prose;
 pub(crate) mod record;

@@ -102,7 +102,11 @@ pub(crate) fn write_brief(out: &mut dyn Write, report: &Report, took: Duration) 
     writeln!(out)
 }
 
-fn write_headline(out: &mut dyn Write, report: &Report, took: Duration) -> io::Result<()> {
+pub(crate) fn write_headline(
+    out: &mut dyn Write,
+    report: &Report,
+    took: Duration,
+) -> io::Result<()> {
     let verb = if report.unchanged { "Unchanged" } else { "Scanned" };
     let (repo, revision) = (&report.repo, Inline(&report.revision));
     let (errors, files) =
@@ -114,7 +118,7 @@ fn write_headline(out: &mut dyn Write, report: &Report, took: Duration) -> io::R
     )
 }
 
-fn write_trouble(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub(crate) fn write_trouble(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     for skipped in report.skipped.iter().filter(|skipped| skipped.reason.is_trouble()) {
         let (path, why) = (Inline(&skipped.path), skipped.reason.describe());
         let detail = Inline(skipped.detail.as_deref().unwrap_or_default());

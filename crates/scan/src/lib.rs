@@ -1,5 +1,6 @@
 //! Runs one scan: source to sites to catalog.
 
+mod deps;
 mod many;
 mod report;
 mod run;
@@ -9,6 +10,7 @@ use std::sync::OnceLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pub use deps::{Gaps, Missing, dependencies};
 pub use many::{Done, scan_all};
 pub use report::{Error, Progress, Report};
 pub use run::{Request, scan, sites_of};

@@ -49,6 +49,8 @@ pub enum Error {
     Catalog(#[from] throwsite_catalog::Error),
     #[error("throwsite crashed on it, which is a bug: {0}")]
     Crashed(String),
+    #[error("only a folder on this machine has installed dependencies, and this is none")]
+    NoProject,
     #[error("the name {name} is already held by {holder}; choose one with --name OWNER/NAME")]
     NameTaken { name: String, holder: String },
     #[error("it has no source file in a language that throwsite reads{}", left_out(.skipped))]

@@ -28,7 +28,7 @@ impl Ecosystem {
     }
 
     /// The one spelling of a package's name, with `/` after a scope or a group.
-    pub(crate) fn canonical(self, name: &str) -> String {
+    pub fn canonical(self, name: &str) -> String {
         match self {
             Ecosystem::Pypi => {
                 let words = name.split(['-', '_', '.']).filter(|word| !word.is_empty());

@@ -1,0 +1,70 @@
+//! One dependency, and where its code is.
+
+use std::path::PathBuf;
+
+use throwsite_source::{Ecosystem, Identity};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Dependency {
+    pub identity: Identity,
+    pub code: Code,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Code {
+    /// A folder outside the project that someone works in, such as an editable install.
+    Working(PathBuf),
+    Folder(PathBuf),
+    /// Some of a folder. Each part is a path from the root with `/`, and ends with one if it is a folder.
+    Parts {
+        root: PathBuf,
+        parts: Vec<String>,
+    },
+    /// An archive of source, or a JAR.
+    Archive(PathBuf),
+    Missing(Fetch),
+}
+
+/// How to get what is missing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fetch {
+    pub command: String,
+    /// Where to run it.
+    pub folder: PathBuf,
+}
+
+impl Dependency {
+    pub(crate) fn new(ecosystem: Ecosystem, name: &str, version: &str, code: Code) -> Dependency {
+        Dependency { identity: Identity::package(ecosystem, name, version), code }
+    }
+
+    /// A language's standard library.
+    pub(crate) fn standard(language: &str, version: Option<&str>, code: Code) -> Dependency {
+        let identity = Identity {
+            repo: format!("std/{language}"),
+            revision: version.unwrap_or("installed").to_owned(),
+            origin: format!("the standard library of {language}"),
+            is_release: version.is_some(),
+        };
+        Dependency { identity, code }
+    }
+
+    /// Built from a commit, which must not pass for the release of the same number.
+    pub(crate) fn at_commit(mut self, commit: &str) -> Dependency {
+        self.identity.revision += &format!("+{commit:.7}");
+        self
+    }
+
+    /// Patched, trimmed or built here, so that only its files say what it is.
+    pub(crate) fn altered(mut self) -> Dependency {
+        self.identity.revision += "+local";
+        self.identity.is_release = false;
+        self
+    }
+}
+
+impl Code {
+    pub(crate) fn missing(command: &str, folder: impl Into<PathBuf>) -> Code {
+        Code::Missing(Fetch { command: command.to_owned(), folder: folder.into() })
+    }
+}
