@@ -55,9 +55,9 @@ impl Project {
         if let Some(own) = self.own {
             present(own, json, store, out)?;
         }
-        let outcome = match self.installed.done.is_empty() {
-            true => Outcome::Success,
-            false => present(self.installed, json, store, out)?,
+        let outcome = match self.installed.done[..] {
+            [] | [Done { result: Err(Error::NoSource { .. }), .. }] => Outcome::Success,
+            _ => present(self.installed, json, store, out)?,
         };
         match json {
             true => {
@@ -80,7 +80,7 @@ impl Project {
     pub(crate) fn write_brief(&self, out: &mut dyn Write, is_sure: bool) -> io::Result<()> {
         let is_new = |scan: &Done| scan.result.as_ref().is_ok_and(|report| !report.unchanged);
         let mut brief = Vec::new();
-        for own in &self.own {
+        if let Some(own) = &self.own {
             for report in own.done.iter().filter(|scan| is_new(scan)).flat_map(|scan| &scan.result)
             {
                 view::summary::write_headline(&mut brief, report, own.took)?;
