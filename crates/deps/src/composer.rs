@@ -10,6 +10,9 @@ const KIND: Ecosystem = Ecosystem::Composer;
 
 pub(crate) fn find(search: &mut Search) {
     for folder in search.folders_with(&["composer.json"]) {
+        if search.is_installed(&folder) {
+            continue;
+        }
         let Some(manifest) = search.json::<Value>(&folder.join("composer.json")) else { continue };
         let chosen = search.machine.text("COMPOSER_VENDOR_DIR");
         let vendor = chosen.or(manifest["config"]["vendor-dir"].as_str()).unwrap_or("vendor");

@@ -39,6 +39,7 @@ impl<'a> Search<'a> {
             entry.file_type().is_some_and(|kind| kind.is_dir())
                 && !FOREIGN.split(' ').any(|name| entry.file_name() == name)
                 && !crate::python::is_environment(entry.path())
+                && !entry.path().join(".cargo-checksum.json").exists()
         };
         let mut walk = WalkBuilder::new(project);
         walk.max_depth(Some(MAX_DEPTH)).parents(false).git_global(false).require_git(false);
@@ -53,6 +54,12 @@ impl<'a> Search<'a> {
         let folders: Vec<_> = self.folders.iter().filter(has).cloned().collect();
         self.has_manifest |= !folders.is_empty();
         folders
+    }
+
+    /// Whether the folder is in a dependency that was found, wherever that is installed.
+    pub(crate) fn is_installed(&self, folder: &Path) -> bool {
+        let holds = |found: &Dependency| matches!(&found.code, Code::Folder(root) if folder.starts_with(root));
+        self.found.dependencies.iter().any(holds)
     }
 
     pub(crate) fn add(&mut self, dependency: Dependency) {
