@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use throwsite_catalog::{Catalog, Revision};
+use throwsite_catalog::{Catalog, Failure, Revision};
 use throwsite_lookup::{ErrorRecord, Repos};
 
 use super::{Outcome, revision};
@@ -16,6 +16,9 @@ pub(crate) struct Args {
     /// List this revision [default: the highest version, else the last scanned]
     #[arg(long, requires = "repo")]
     rev: Option<String>,
+    /// List only the targets of `scan --list` whose last scan failed
+    #[arg(long, conflicts_with = "repo")]
+    failed: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -28,6 +31,8 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     match (revision.transpose()?, args.json) {
         (Some(revision), true) => view::json(out, &ErrorRecord::read_all(&catalog, &revision)?)?,
         (Some(revision), false) => records(out, &catalog, &revision)?,
+        (None, true) if args.failed => view::json(out, &catalog.failures()?)?,
+        (None, false) if args.failed => failures(out, &catalog.failures()?)?,
         (None, true) => view::json(out, &Repos::read(&catalog)?)?,
         (None, false) => repos(out, &catalog)?,
     }
@@ -46,30 +51,48 @@ fn records(out: &mut dyn Write, catalog: &Catalog, revision: &Revision) -> Resul
 }
 
 fn repos(out: &mut dyn Write, catalog: &Catalog) -> Result<()> {
-    let mut rows =
-        vec![["REPO", "ERRORS", "FILES", "LANGUAGE", "SCANNED", "REVISIONS"].map(String::from)];
+    let failed = catalog.failures()?;
+    let headings = ["REPO", "ERRORS", "FILES", "LANGUAGE", "SCANNED", "STATE", "REVISIONS"];
+    let mut rows = vec![headings.map(String::from)];
     for Revision { info, error_count, analyzed_at, .. } in catalog.repos()? {
         let revisions = catalog.revisions(&info.repo)?;
         let names: Vec<_> = revisions.iter().map(|revision| revision.info.name.as_str()).collect();
+        let has_failed = failed.iter().any(|failure| failure.repo.as_ref() == Some(&info.repo));
         rows.push([
             info.repo,
             thousands(error_count),
             thousands(info.source_files),
             info.language.unwrap_or_default(),
             format!("{analyzed_at:.10}"),
+            if has_failed { "failed" } else { "ok" }.to_owned(),
             names.join(", "),
         ]);
     }
     if rows.len() == 1 {
         view::note("The catalog is empty. Fill it with `throwsite scan FOLDER` or `OWNER/NAME`.");
-        return Ok(());
+        return failures(out, &failed);
     }
-    let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|at| rows.iter().fold(0, |w, r| r[at].len().max(w)));
-    for (at, [repo, errors, files, language, day, revisions]) in rows.iter().enumerate() {
-        let line =
-            format!("{repo:a$}  {errors:>b$}  {files:>c$}  {language:d$}  {day:e$}  {revisions}");
+    let [a, b, c, d, e, f] =
+        [0, 1, 2, 3, 4, 5].map(|at| rows.iter().fold(0, |w, r| r[at].len().max(w)));
+    for (at, [repo, errors, files, language, day, state, revisions]) in rows.iter().enumerate() {
+        let line = format!(
+            "{repo:a$}  {errors:>b$}  {files:>c$}  {language:d$}  {day:e$}  {state:f$}  {revisions}"
+        );
         let style = if at == 0 { style::BOLD } else { style::PLAIN };
         writeln!(out, "{style}{}{style:#}", Inline(&line))?;
+    }
+    if !failed.is_empty() {
+        writeln!(out)?;
+    }
+    failures(out, &failed)
+}
+
+fn failures(out: &mut dyn Write, failures: &[Failure]) -> Result<()> {
+    for Failure { target, repo, error, failed_at } in failures {
+        let repo = repo.as_ref().map(|repo| format!(" ({repo})")).unwrap_or_default();
+        let (red, target, time) = (style::ERROR, Inline(target), failed_at.replace('T', " "));
+        writeln!(out, "{red}failed{red:#} {target}{repo}, {time:.16} UTC")?;
+        error.lines().try_for_each(|line| writeln!(out, "  {}", Inline(line)))?;
     }
     Ok(())
 }

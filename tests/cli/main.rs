@@ -1,11 +1,14 @@
 //! Runs the binary as a user would.
 
+mod archives;
 mod catalog;
 mod explain;
 mod git;
+mod lists;
 mod lookup;
 mod pages;
 mod programs;
+mod registries;
 mod sandbox;
 mod scan;
 mod triage;

@@ -12,8 +12,8 @@ mod pages;
 mod records;
 mod replace;
 mod revisions;
+mod targets;
 mod units;
-mod version;
 mod write;
 
 pub use blob::Blob;
@@ -25,5 +25,6 @@ pub use open::{Catalog, Snapshot};
 pub use records::{RecordKey, StoredRecord, Window};
 pub use replace::Changes;
 pub use revisions::{Revision, RevisionInfo};
+pub use targets::Failure;
 pub use units::Units;
 pub use write::{NewFile, NewRevision};

@@ -70,6 +70,15 @@ CREATE INDEX aliases_by_record ON aliases (record);
 -- What `import` has read, and a digest of it, for a refresh to read again.
 CREATE TABLE imports (source TEXT PRIMARY KEY, digest TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
+-- The targets of `scan --list`, and how the last try of each ended.
+CREATE TABLE targets (
+    target   TEXT PRIMARY KEY,
+    list     TEXT,   -- the file that last named it
+    repo     TEXT,   -- repos.name, once a scan has succeeded
+    error    TEXT,
+    tried_at INTEGER
+) STRICT, WITHOUT ROWID;
+
 -- Each distinct template without its expressions, with the one or two pieces that find it.
 CREATE TABLE wordings (
     key         INTEGER PRIMARY KEY,

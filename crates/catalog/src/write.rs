@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use rusqlite::{OptionalExtension, Transaction, params};
-use throwsite_model::Record;
+use throwsite_model::{Record, Version};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use crate::replace::{Changes, Writer};
-use crate::version::Version;
 use crate::{Blob, Catalog, Result, Revision, RevisionInfo, Units, Window};
 
 /// All that one scan found.
@@ -90,6 +89,7 @@ impl Catalog {
         for revision in revisions {
             Writer { tx: &tx, repo, revision, now }.replace_records(&[])?;
         }
+        tx.execute("DELETE FROM targets WHERE repo = ?", [name])?;
         // Each step of this statement gives one free page back to the file system.
         tx.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.try_for_each(|r| r)?;
         tx.commit()?;

@@ -8,6 +8,7 @@ mod site;
 mod spans;
 mod template;
 mod url;
+mod version;
 
 pub use explanation::{Authorship, Explanation, Origin, Strategy};
 pub use facts::{
@@ -19,3 +20,4 @@ pub use site::{Action, Condition, ConditionKind, ErrorType, Role, Severity, Site
 pub use spans::{Span, code_span, spans};
 pub use template::{Part, Template};
 pub use url::url_path;
+pub use version::Version;

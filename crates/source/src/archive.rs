@@ -87,6 +87,12 @@ impl Level<'_> {
             [0x28, 0xb5, 0x2f, 0xfd, ..] => {
                 self.tar(&mut zstd::Decoder::new(archive).map_err(damaged)?, visit)
             }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                self.tar(&mut lzma_rust2::XzReader::new(archive, true), visit)
+            }
+            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+                self.tar(&mut bzip2::read::MultiBzDecoder::new(archive), visit)
+            }
             _ if start.get(257..) == Some(b"ustar") => self.tar(&mut archive, visit),
             // A zip is known by its end: an executable JAR starts with a shell script.
             _ => self.zip(archive, visit),

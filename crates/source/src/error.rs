@@ -6,7 +6,9 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a target cannot be read. The caller adds which target it was.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("no such folder or file; a target is a path, a git URL, or OWNER/NAME on GitHub")]
+    #[error(
+        "no such folder or file; a target is a path, a git or package URL, or OWNER/NAME on GitHub"
+    )]
     NoSuchTarget,
     #[error("{0:?} is not a repo name; write OWNER/NAME, with letters, digits and ._@~+-")]
     BadName(String),
@@ -24,6 +26,15 @@ pub enum Error {
     BadArchive(String),
     #[error("the archive is over the limit of {0}")]
     ArchiveLimit(String),
+    #[error("{0}; a package URL looks like pkg:pypi/django@5.1.4 or pkg:maven/GROUP/ARTIFACT")]
+    BadPackageUrl(String),
+    /// The settings of a package manager.
+    #[error("{0}")]
+    Settings(String),
+    #[error("{0}")]
+    Registry(String),
+    #[error("the download does not have its published {0} digest, so it was not read")]
+    WrongDigest(&'static str),
     #[error("throwsite.toml: {0}")]
     Config(String),
     #[error("cannot read {}: {cause}", path.display())]

@@ -50,8 +50,7 @@ impl Git {
 
     /// An empty repository to fetch into.
     pub(crate) fn scratch() -> Result<Git> {
-        let scratch = tempfile::Builder::new().prefix("throwsite-").tempdir();
-        let scratch = scratch.map_err(Error::io(std::env::temp_dir()))?;
+        let scratch = crate::scratch()?;
         let git = Git { folder: scratch.path().to_owned(), scratch: Some(scratch) };
         git.run(&["init", "--quiet", "--bare", "--template="])?;
         Ok(git)

@@ -8,6 +8,8 @@ mod git;
 mod listing;
 mod name;
 mod package;
+mod packed;
+mod registry;
 mod remote;
 mod skip;
 mod target;
@@ -21,6 +23,11 @@ pub use remote::without_credentials;
 pub use skip::{Reason, Skipped};
 pub use target::{Source, Target};
 pub use tree::{SourceFile, Tree};
+
+/// A folder that is deleted with the value.
+fn scratch() -> Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("throwsite-").tempdir().map_err(Error::io(std::env::temp_dir()))
+}
 
 /// Bytes as text: UTF-8, or UTF-16 after its byte-order mark, with U+FFFD for each stray byte and
 /// with Unix line ends.

@@ -1,5 +1,6 @@
 //! Lists and loads the files of a folder or a commit, without following a link.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path};
@@ -14,6 +15,9 @@ use crate::{Error, Reason, Result, Skipped, conventions, decode};
 pub(crate) const MAX_FILE_BYTES: u64 = 20 << 20;
 
 const VIRTUALENV_MARK: &str = "pyvenv.cfg";
+
+/// An archive's files by path, without the content of those that are not needed or too large.
+pub(crate) type Contents = BTreeMap<String, Option<Vec<u8>>>;
 
 /// Where a tree's files are.
 pub(crate) enum Store<'a> {
@@ -30,6 +34,10 @@ pub(crate) enum Store<'a> {
     Installed {
         root: &'a Path,
         files: Option<&'a [String]>,
+    },
+    Unpacked {
+        contents: &'a Contents,
+        is_package: bool,
     },
 }
 
@@ -58,6 +66,9 @@ impl Store<'_> {
                 };
                 listing.files.extend(files.iter().filter(is_inside).map(|f| (f.clone(), None)));
             }
+            Store::Unpacked { contents, .. } => {
+                listing.files.extend(contents.keys().map(|path| (path.clone(), None)));
+            }
             Store::Commit { objects, .. } => {
                 for (path, object) in objects {
                     let skip = |path, reason| Skipped::new(path, reason);
@@ -78,7 +89,7 @@ impl Store<'_> {
 
     /// Whether these are a package's files, so that even what a build wrote is run.
     pub(crate) fn is_package(&self) -> bool {
-        matches!(self, Store::Installed { .. })
+        matches!(self, Store::Installed { .. } | Store::Unpacked { is_package: true, .. })
     }
 
     /// Whether there is a plain file of this name at the root.
@@ -88,6 +99,7 @@ impl Store<'_> {
             Store::Folder { root, .. } | Store::Installed { root, .. } => {
                 is_plain_file(&root.join(name))
             }
+            Store::Unpacked { contents, .. } => contents.contains_key(name),
             Store::Commit { objects, .. } => {
                 objects.get(name).is_some_and(|o| o.kind == Kind::File)
             }
@@ -104,6 +116,10 @@ impl Store<'_> {
             _ if paths.is_empty() => Vec::new(),
             Store::Folder { root, .. } | Store::Installed { root, .. } => {
                 paths.par_iter().map(|path| then(path, read_file(&root.join(path)))).collect()
+            }
+            Store::Unpacked { contents, .. } => {
+                let bytes = |path| contents[path].clone().ok_or(io::ErrorKind::FileTooLarge.into());
+                paths.par_iter().map(|&path| then(path, bytes(path))).collect()
             }
             Store::Commit { git, objects } => {
                 let ids: Vec<_> = paths.iter().map(|path| objects[*path].id.as_str()).collect();

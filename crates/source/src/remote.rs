@@ -73,8 +73,10 @@ impl Remote {
     }
 }
 
-/// The text without the `user:password@` of any URL in it.
+/// The text without the `user:password@` of any URL in it. A package URL loses its qualifiers,
+/// which may hold a registry's address in any escaped form.
 pub fn without_credentials(text: &str) -> String {
+    let text = text.split('?').next().filter(|url| url.starts_with("pkg:")).unwrap_or(text);
     let mut pieces = text.split("://");
     let mut clean = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 
 use crate::git::{Git, Objects};
 use crate::listing::Store;
+use crate::packed::{self, Packed};
+use crate::registry::Release;
 use crate::remote::Remote;
 use crate::{Error, Identity, Result, Tree, name};
 
@@ -54,6 +56,8 @@ enum Place {
         files: Option<Vec<String>>,
     },
     File(PathBuf),
+    Archive(Packed),
+    Published(Release),
     /// `head` is the commit that is checked out there, with its files.
     Folder {
         root: PathBuf,
@@ -81,6 +85,10 @@ impl Source {
         let path = Path::new(target);
         if path.exists() {
             return Source::local(&path.canonicalize().map_err(Error::io(path))?, rev);
+        }
+        if target.starts_with("pkg:") {
+            let release = Release::find(target, rev)?;
+            return Ok(Source::known_as(release.identity.clone(), Place::Published(release)));
         }
         match github_url(target) {
             Some(url) => Source::remote(&url, rev).map_err(|error| match error {
@@ -129,6 +137,12 @@ impl Source {
             Place::Installed { root, files } => {
                 Tree::read(&Store::Installed { root, files: files.as_deref() }, None, reads)
             }
+            Place::Archive(packed) => packed.read(reads),
+            Place::Published(release) => {
+                let scratch = crate::scratch()?;
+                let file = release.download(scratch.path())?;
+                Packed::open(&file, Some(release.ecosystem))?.read(reads)
+            }
             Place::File(path) => Tree::of_file(path, reads),
             Place::Folder { root, head: None } => {
                 Tree::read(&Store::Folder { root, tracked: &Objects::new() }, None, reads)
@@ -158,6 +172,20 @@ impl Source {
             prefix: String::new(),
             place,
         };
+        if let Some(stem) = packed::stem(path).filter(|_| path.is_file()) {
+            let packed = Packed::open(path, None)?;
+            let Some(mut identity) = packed.identity() else {
+                return Ok(Source {
+                    name: name::fitted("local", stem),
+                    ..plain(Place::Archive(packed))
+                });
+            };
+            identity.revision = rev.map_or(identity.revision, str::to_owned);
+            return match is_revision(&identity.revision) {
+                true => Ok(Source::known_as(identity, Place::Archive(packed))),
+                false => Err(Error::BadRevision(identity.revision)),
+            };
+        }
         if !path.is_dir() {
             return Ok(plain(Place::File(path.to_owned())));
         }

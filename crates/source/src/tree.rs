@@ -127,11 +127,16 @@ impl SourceFile {
         path: &str,
         bytes: io::Result<Vec<u8>>,
     ) -> std::result::Result<(Vec<u8>, SourceFile), Skipped> {
-        let bytes = bytes.map_err(|error| Skipped::new(path, Reason::Unreadable).because(error))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            let limit = format!("the limit is {} MiB", MAX_FILE_BYTES >> 20);
-            return Err(Skipped::new(path, Reason::TooLarge).because(limit));
-        }
+        let bytes = match bytes {
+            Ok(bytes) if bytes.len() as u64 <= MAX_FILE_BYTES => bytes,
+            Err(error) if error.kind() != io::ErrorKind::FileTooLarge => {
+                return Err(Skipped::new(path, Reason::Unreadable).because(error));
+            }
+            _ => {
+                let limit = format!("the limit is {} MiB", MAX_FILE_BYTES >> 20);
+                return Err(Skipped::new(path, Reason::TooLarge).because(limit));
+            }
+        };
         let text = decode(&bytes);
         // Real source holds a NUL now and then, inside a string.
         if text.bytes().take(4096).filter(|&byte| byte == 0).count() > 4 {

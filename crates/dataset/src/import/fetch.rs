@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempPath};
@@ -18,15 +17,8 @@ use crate::{Error, Result};
 /// For one file, both as it travels and unpacked.
 const MAX_BYTES: u64 = 1 << 30;
 
-static AGENT: LazyLock<Agent> = LazyLock::new(|| {
-    Agent::config_builder()
-        .user_agent(concat!("throwsite/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(Duration::from_secs(15)))
-        .timeout_recv_response(Some(Duration::from_secs(30)))
-        .timeout_recv_body(Some(Duration::from_secs(900)))
-        .build()
-        .into()
-});
+static AGENT: LazyLock<Agent> =
+    LazyLock::new(|| throwsite_http::download_config(None).build().into());
 
 #[derive(Clone)]
 pub(super) enum Place {

@@ -30,11 +30,10 @@ impl Endpoint {
         let host = authority.host().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
         // A redirect would take the source to a place that the user did not name.
-        let config = Agent::config_builder()
+        let config = throwsite_http::config(None)
             .max_redirects(0)
             .http_status_as_error(false)
-            .timeout_global(Some(timeout))
-            .user_agent(concat!("throwsite/", env!("CARGO_PKG_VERSION")));
+            .timeout_global(Some(timeout));
         let config = if is_local { config.proxy(None) } else { config };
         let url = format!("{scheme}://{authority}{root}{path}{query}");
         Some(Endpoint { agent: config.build().into(), url })

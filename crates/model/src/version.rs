@@ -2,7 +2,7 @@
 
 /// A version, in the order of releases.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Version {
+pub struct Version {
     numbers: Vec<u64>,
     /// The place of its label in `PRERELEASES`; a release comes after them all.
     stage: usize,
@@ -19,7 +19,7 @@ const PRERELEASES: [&[&str]; 5] = [
 
 impl Version {
     /// Reads `1.2`, `v2`, `release-3.4.5` or `5.0rc1`, but not a commit or a branch like `fix-12`.
-    pub(crate) fn parse(name: &str) -> Option<Version> {
+    pub fn parse(name: &str) -> Option<Version> {
         let (prefix, rest) = name.split_at(name.rfind('/').map_or(0, |at| at + 1));
         let starts = rest.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
         starts.into_iter().find_map(|at| {
@@ -40,6 +40,10 @@ impl Version {
             let stage = stage.unwrap_or(PRERELEASES.len());
             Some(Version { numbers, stage, label_numbers: numbers_in(&label) })
         })
+    }
+
+    pub fn is_release(&self) -> bool {
+        self.stage == PRERELEASES.len()
     }
 }
 

@@ -1,4 +1,9 @@
+mod child;
+mod entry;
+mod list;
+
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -15,9 +20,19 @@ use crate::view;
 /// Catalog the errors that some code can raise
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A folder, a file, a git URL, or OWNER/NAME on GitHub
-    #[arg(required = true, value_name = "TARGET")]
+    /// A folder, a file, an archive, a git URL, a package URL (pkg:pypi/django), or OWNER/NAME on GitHub
+    #[arg(required_unless_present = "list", value_name = "TARGET")]
     targets: Vec<String>,
+    /// Scan the targets in this file, one a line, carrying on past any that fails or hangs
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["targets", "name", "rev"])]
+    list: Option<PathBuf>,
+    /// With --list, give up on a target after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 1800, conflicts_with = "targets")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+    /// Marks the scan of one line of a list
+    #[arg(long, hide = true, conflicts_with = "list")]
+    unattended: bool,
     /// The repo's name [default: its origin's, or local/FOLDER]
     #[arg(long, value_name = "OWNER/NAME")]
     name: Option<String>,
@@ -36,6 +51,13 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
+    if let Some(path) = &args.list {
+        return list::run(path, &args, store, out);
+    }
+    if args.unattended {
+        child::leave_terminal();
+        ensure!(args.targets.len() == 1, "a line of a list has one target, then its flags");
+    }
     ensure!(
         args.name.is_none() || args.targets.len() == 1,
         "--name names one target, and each further one would replace it; scan them one at a time"
@@ -60,6 +82,10 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
         let scans = progress.scan(&mut catalog, targets, args.name.as_deref(), Some(args.all_logs));
         if present(scans, args.json, store, out)? == Outcome::Trouble {
             outcome = Outcome::Trouble;
+        } else {
+            // A listed target that failed may be put right by hand.
+            let key = entry::key(typed, args.name.as_deref(), args.rev.as_deref());
+            catalog.note_try(&key, None, None)?;
         }
     }
     Ok(outcome)

@@ -1,0 +1,216 @@
+//! Works out which package an archive holds, and gives its files the paths that they have once it
+//! is installed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use crate::listing::{Contents, MAX_FILE_BYTES, Store};
+use crate::{Ecosystem, Entry, Error, Identity, Result, Tree, config, decode, name, read_archive};
+
+const ENDINGS: [&str; 12] = [
+    ".whl", ".crate", ".gem", ".zip", ".tar", ".tgz", ".tar.gz", ".tar.zst", ".tar.xz", ".txz",
+    ".tar.bz2", ".tbz2",
+];
+const MAX_METADATA_BYTES: u64 = 4 << 20;
+
+/// An archive, with its list of files read.
+pub(crate) struct Packed {
+    path: PathBuf,
+    package: Option<(Ecosystem, String, String)>,
+    /// The folder that holds all else, with its `/`, if there is one.
+    top: String,
+    /// The folders below it whose Python modules are installed at the root.
+    import_roots: Vec<String>,
+}
+
+/// The file's name without its ending, if that is an archive's.
+pub(crate) fn stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    let ending = ENDINGS.iter().find(|ending| name.to_ascii_lowercase().ends_with(*ending))?;
+    Some(&name[..name.len() - ending.len()])
+}
+
+impl Packed {
+    /// `ecosystem` is known if the archive came from a registry.
+    pub(crate) fn open(path: &Path, ecosystem: Option<Ecosystem>) -> Result<Packed> {
+        let index = Index::read(path)?;
+        let top = index.top();
+        let mut packed =
+            Packed { path: path.to_owned(), package: None, top, import_roots: Vec::new() };
+        packed.package = packed.recognize(&index, ecosystem);
+        Ok(packed)
+    }
+
+    fn recognize(
+        &mut self,
+        index: &Index,
+        known: Option<Ecosystem>,
+    ) -> Option<(Ecosystem, String, String)> {
+        let top = self.top.clone();
+        let metadata = |name: &str| index.metadata.get(&format!("{top}{name}"));
+        let has = |name: &str| index.paths.contains(&format!("{top}{name}"));
+        let has_ending = |ending: &str| self.path.extension().is_some_and(|e| e == ending);
+        let is = |ecosystem| known == Some(ecosystem);
+
+        let of_wheel = |path: &&String| path.matches('/').count() == 1 && path.ends_with(WHEEL);
+        if let [path] = index.metadata.keys().filter(of_wheel).collect::<Vec<_>>()[..] {
+            let data = path.replace(WHEEL, ".data");
+            self.top.clear();
+            self.import_roots = vec![format!("{data}/purelib/"), format!("{data}/platlib/")];
+            return python(&index.metadata[path]);
+        }
+        if let Some(text) = metadata("metadata.gz").filter(|_| has(GEM_FILES)) {
+            let (name, rest) = (field(text, "name:")?, text.split_once("\nversion:")?.1);
+            return Some((Ecosystem::Gem, name, field(rest, "  version:")?));
+        }
+        if let Some(text) = metadata("PKG-INFO") {
+            let roots = ["src/", "lib/"].into_iter().filter(|f| !has(&format!("{f}__init__.py")));
+            self.import_roots = roots.map(str::to_owned).collect();
+            return python(text);
+        }
+        if let Some((module, version)) = index.go_module() {
+            self.top = format!("{module}@{version}/");
+            return Some((Ecosystem::Golang, module.to_owned(), version.to_owned()));
+        }
+        // A snapshot of a checkout has a manifest too, but not the files that were published.
+        if has("Cargo.toml.orig") || has_ending("crate") || is(Ecosystem::Cargo) {
+            let manifest: toml::Value = toml::from_str(metadata("Cargo.toml")?).ok()?;
+            let text = |key| Some(manifest.get("package")?.get(key)?.as_str()?.to_owned());
+            return Some((Ecosystem::Cargo, text("name")?, text("version")?));
+        }
+        let manifest: serde_json::Value = serde_json::from_str(metadata("package.json")?).ok()?;
+        let text = |key: &str| manifest[key].as_str().map(str::to_owned);
+        let (name, version) = (text("name")?, text("version")?);
+        let is_packed = self.path.to_string_lossy().ends_with(&format!("-{version}.tgz"));
+        let is_packed = is_packed || top == "package/" || is(Ecosystem::Npm);
+        is_packed.then_some((Ecosystem::Npm, name, version))
+    }
+
+    /// Anything but a package is named like `kiln-2.1`, after its top folder or else its file.
+    pub(crate) fn identity(&self) -> Option<Identity> {
+        // A file on disk may be rebuilt under the same version, so its content has the last word.
+        if let Some((ecosystem, name, version)) = &self.package {
+            let identity = Identity::package(*ecosystem, name, version);
+            return Some(Identity { is_release: false, ..identity });
+        }
+        let labels = [self.top.trim_end_matches('/'), stem(&self.path).unwrap_or_default()];
+        let (name, version) = labels.into_iter().find_map(|label| {
+            let mut cuts = label.match_indices('-').map(|(at, _)| (&label[..at], &label[at + 1..]));
+            cuts.find(|(_, rest)| {
+                let numbers = rest.trim_start_matches('v').split_once('.');
+                numbers.is_some_and(|(major, _)| major.parse::<u32>().is_ok())
+            })
+        })?;
+        Some(Identity {
+            repo: name::fitted("local", name),
+            revision: version.to_owned(),
+            origin: format!("archives of {name}"),
+            is_release: false,
+        })
+    }
+
+    pub(crate) fn read<H: DeserializeOwned>(&self, reads: fn(&str) -> bool) -> Result<Tree<H>> {
+        let (contents, is_package) = (&self.unpack(reads)?, self.package.is_some());
+        Tree::read(&Store::Unpacked { contents, is_package }, None, reads)
+    }
+
+    /// All its files, with the content of those that `reads` accepts.
+    fn unpack(&self, reads: fn(&str) -> bool) -> Result<Contents> {
+        let mut contents = Contents::new();
+        let mut keep = |entry: Entry| {
+            let Some(path) = self.installed_path(entry.path) else { return Ok(()) };
+            let is_needed = reads(&path) || path == config::FILE_NAME || path.ends_with(".ignore");
+            let is_kept = is_needed && entry.size <= MAX_FILE_BYTES;
+            contents.insert(path, is_kept.then(|| entry.bytes()).transpose()?);
+            Ok(())
+        };
+        match self.package {
+            Some((Ecosystem::Gem, ..)) => {
+                read_archive(&self.path, &mut |entry| match entry.path {
+                    GEM_FILES => entry.read_archive(&mut keep),
+                    _ => Ok(()),
+                })?
+            }
+            _ => read_archive(&self.path, &mut keep)?,
+        }
+        Ok(contents)
+    }
+
+    fn installed_path(&self, path: &str) -> Option<String> {
+        let path = path.strip_prefix(&self.top).filter(|_| !is_litter(path))?;
+        let module = self.import_roots.iter().find_map(|root| path.strip_prefix(root));
+        Some(module.filter(|module| module.ends_with(".py")).unwrap_or(path).to_owned())
+    }
+}
+
+const WHEEL: &str = ".dist-info/METADATA";
+const GEM_FILES: &str = "data.tar.gz";
+
+/// An archive's paths, and the text of the files near its top that may name it.
+#[derive(Default)]
+struct Index {
+    paths: BTreeSet<String>,
+    metadata: BTreeMap<String, String>,
+}
+
+impl Index {
+    fn read(archive: &Path) -> Result<Index> {
+        let mut index = Index::default();
+        read_archive(archive, &mut |entry| {
+            let path = entry.path.to_owned();
+            let name = path.split_once('/').map_or(&*path, |(_, name)| name);
+            let names = ["METADATA", "PKG-INFO", "Cargo.toml", "package.json", "metadata.gz"];
+            if names.contains(&name) && entry.size <= MAX_METADATA_BYTES {
+                let bytes = entry.bytes()?;
+                let bytes = if name.ends_with(".gz") { gunzipped(&bytes)? } else { bytes };
+                index.metadata.insert(path.clone(), decode(&bytes));
+            }
+            index.paths.extend((!is_litter(&path)).then_some(path));
+            Ok(())
+        })?;
+        Ok(index)
+    }
+
+    fn top(&self) -> String {
+        let first = self.paths.first().and_then(|path| Some(&path[..=path.find('/')?]));
+        first.filter(|top| self.is_all_under(top)).unwrap_or_default().to_owned()
+    }
+
+    /// A module's zip has all its files under `module@version/`.
+    fn go_module(&self) -> Option<(&str, &str)> {
+        let (module, rest) = self.paths.first()?.split_once('@')?;
+        let (version, _) = rest.split_once('/')?;
+        let is_version = version.starts_with('v') && version.matches('.').count() >= 2;
+        let is_module = is_version && module.split('/').next()?.contains('.');
+        (is_module && self.is_all_under(&format!("{module}@{version}/")))
+            .then_some((module, version))
+    }
+
+    fn is_all_under(&self, folder: &str) -> bool {
+        self.paths.iter().all(|path| path.starts_with(folder))
+    }
+}
+
+/// What macOS adds to the archives that it makes.
+fn is_litter(path: &str) -> bool {
+    path.split('/').any(|name| matches!(name, "__MACOSX" | ".DS_Store") || name.starts_with("._"))
+}
+
+fn gunzipped(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut plain = Vec::new();
+    let read = flate2::read::GzDecoder::new(bytes).take(MAX_METADATA_BYTES).read_to_end(&mut plain);
+    read.map(|_| plain).map_err(|error| Error::BadArchive(error.to_string()))
+}
+
+fn python(metadata: &str) -> Option<(Ecosystem, String, String)> {
+    Some((Ecosystem::Pypi, field(metadata, "Name:")?, field(metadata, "Version:")?))
+}
+
+/// The rest of the first line that starts so.
+fn field(text: &str, start: &str) -> Option<String> {
+    let value = text.lines().find_map(|line| line.strip_prefix(start))?;
+    Some(value.trim().trim_matches(['"', '\'']).to_owned())
+}

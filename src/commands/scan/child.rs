@@ -1,0 +1,112 @@
+//! Runs one scan in a process of its own, which may crash or hang without harm to the rest.
+
+use std::fs::{self, File};
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, io};
+
+use serde::Deserialize;
+use throwsite_source::without_credentials;
+use wait_timeout::ChildExt;
+
+use super::entry::Entry;
+use crate::store::Store;
+
+pub(super) struct Runner<'a> {
+    pub(super) store: &'a Store,
+    pub(super) all_logs: bool,
+    pub(super) timeout: Duration,
+    pub(super) is_stopped: &'a AtomicBool,
+}
+
+#[derive(Default)]
+pub(super) struct Ended {
+    /// Each with its line of JSON.
+    pub(super) scanned: Vec<(Scanned, String)>,
+    pub(super) errors: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Scanned {
+    pub(super) repo: String,
+    pub(super) revision: String,
+    pub(super) error_count: u64,
+    pub(super) source_files: u64,
+    pub(super) unchanged: bool,
+}
+
+#[derive(Deserialize)]
+struct Failed {
+    error: String,
+}
+
+impl Runner<'_> {
+    pub(super) fn run(&self, entry: &Entry) -> io::Result<Ended> {
+        // The child's clones and downloads go in here, and so are deleted however it ends.
+        let scratch = tempfile::Builder::new().prefix("throwsite-").tempdir()?;
+        let [results, complaints] = ["stdout", "stderr"].map(|name| scratch.path().join(name));
+        let mut command = Command::new(env::current_exe()?);
+        command.args(["scan", "--json", "--unattended"]).args(&entry.flags);
+        if self.all_logs && !entry.flags.iter().any(|flag| flag == "--all-logs") {
+            command.arg("--all-logs");
+        }
+        command.arg("--").arg(&entry.target).env("THROWSITE_CATALOG", &self.store.path);
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path()))).env("NO_COLOR", "1");
+        command.stdin(Stdio::null()).stdout(File::create(&results)?);
+        let mut child = command.stderr(File::create(&complaints)?).spawn()?;
+
+        let started = Instant::now();
+        let status = loop {
+            let status = child.wait_timeout(Duration::from_millis(100))?;
+            let is_over =
+                started.elapsed() >= self.timeout || self.is_stopped.load(Ordering::SeqCst);
+            if status.is_some() || is_over {
+                break status;
+            }
+        };
+        if status.is_none_or(|status| status.code().is_none()) {
+            kill_with_descendants(&mut child)?;
+        }
+
+        let mut ended = Ended::default();
+        for line in String::from_utf8_lossy(&fs::read(results)?).lines() {
+            ended.scanned.extend(serde_json::from_str(line).map(|one| (one, line.to_owned())));
+            ended.errors.extend(serde_json::from_str(line).map(|failed: Failed| failed.error));
+        }
+        let cause = match status {
+            None => format!("it took over {} s; --timeout allows more", self.timeout.as_secs()),
+            Some(status) if status.success() || !ended.errors.is_empty() => return Ok(ended),
+            Some(status) => {
+                let complaints = String::from_utf8_lossy(&fs::read(complaints)?).into_owned();
+                let first = complaints.trim().split("\n\n").next().unwrap_or_default();
+                match first.strip_prefix("error: ") {
+                    Some(refusal) => refusal.to_owned(),
+                    None => format!("its scan crashed ({status}) {first}").trim_end().to_owned(),
+                }
+            }
+        };
+        let [target, cause] = [&entry.target, &cause].map(|text| without_credentials(text));
+        ended.errors.push(format!("cannot scan {target}: {cause}"));
+        Ok(ended)
+    }
+}
+
+/// Called in the child. Without a terminal, `ssh` fails where it would wait for a password, and
+/// all that the child starts can be ended with it.
+pub(super) fn leave_terminal() {
+    #[cfg(unix)]
+    let _ = rustix::process::setsid();
+}
+
+fn kill_with_descendants(child: &mut Child) -> io::Result<()> {
+    child.kill()?;
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        // There is no such group if the child had not left ours yet, or was its last member.
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+    child.wait().map(drop)
+}

@@ -1,0 +1,92 @@
+//! `scan --list`: works through a file of targets with nobody watching.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::json;
+use signal_hook::consts::TERM_SIGNALS;
+use throwsite_source::without_credentials;
+
+use super::child::{Ended, Runner};
+use super::{Args, entry};
+use crate::commands::Outcome;
+use crate::progress::Bar;
+use crate::store::Store;
+use crate::view::style::{BOLD, DIM, GOOD};
+use crate::view::{self, Inline, counted};
+
+pub(super) fn run(path: &Path, args: &Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
+    let entries = entry::read(path)?;
+    let keys: Vec<_> = entries.iter().map(entry::Entry::key).collect();
+    let mut catalog = store.open()?;
+    let list = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    catalog.set_list(&list.to_string_lossy(), &Vec::from_iter(keys.iter().map(String::as_str)))?;
+    let is_stopped = Arc::new(AtomicBool::new(false));
+    for signal in TERM_SIGNALS {
+        signal_hook::flag::register(*signal, Arc::clone(&is_stopped))?;
+    }
+    let timeout = Duration::from_secs(args.timeout);
+    let runner = Runner { store, all_logs: args.all_logs, timeout, is_stopped: &is_stopped };
+
+    let (mut unchanged, mut failed, total) = (0, 0, entries.len());
+    for (done, (entry, key)) in entries.iter().zip(&keys).enumerate() {
+        let (bar, started) = (Bar::new(&entry.target), Instant::now());
+        let ended = runner.run(entry).context("cannot start a scan")?;
+        drop(bar);
+        let is_stopped = is_stopped.load(Ordering::SeqCst);
+        ensure!(!is_stopped, "stopped after {done} of {total} targets; run it again to go on");
+        let repo = if let [(one, _)] = &ended.scanned[..] { Some(&*one.repo) } else { None };
+        catalog.note_try(key, repo, ended.errors.first().map(String::as_str))?;
+
+        let count = format!("[{:1$}/{total}]", done + 1, total.to_string().len());
+        if args.json {
+            ended.scanned.iter().try_for_each(|(_, line)| writeln!(out, "{line}"))?;
+        } else if ended.errors.is_empty() || !ended.scanned.is_empty() {
+            writeln!(out, "{DIM}{count}{DIM:#} {}", headline(&ended, &entry.target, started))?;
+        }
+        for error in &ended.errors {
+            view::complain(&anyhow!("{error}"));
+            if args.json {
+                let target = without_credentials(&entry.target);
+                view::json_line(out, &json!({ "target": target, "error": error }))?;
+            }
+        }
+        out.flush()?;
+        failed += usize::from(!ended.errors.is_empty());
+        unchanged += usize::from(ended.errors.is_empty() && is_unchanged(&ended));
+    }
+    if !args.json {
+        let (targets, scanned) = (counted(total as u64, "target"), total - unchanged - failed);
+        writeln!(out, "{targets}: {scanned} scanned, {unchanged} unchanged, {failed} failed")?;
+        out.flush()?;
+    }
+    if failed == 0 {
+        return Ok(Outcome::Success);
+    }
+    view::note("`throwsite list --failed` shows what failed, and another run tries it again.");
+    Ok(Outcome::Trouble)
+}
+
+fn is_unchanged(ended: &Ended) -> bool {
+    ended.scanned.iter().all(|(one, _)| one.unchanged)
+}
+
+fn headline(ended: &Ended, target: &str, started: Instant) -> String {
+    let all = || ended.scanned.iter().map(|(one, _)| one);
+    let verb = if is_unchanged(ended) { "Unchanged" } else { "Scanned" };
+    let (subject, detail) = match &ended.scanned[..] {
+        [(one, _)] => (one.repo.clone(), one.revision.clone()),
+        many => (without_credentials(target), counted(many.len() as u64, "package")),
+    };
+    let (subject, detail) = (Inline(&subject), Inline(&detail));
+    let errors = counted(all().map(|one| one.error_count).sum::<u64>(), "error");
+    let files = counted(all().map(|one| one.source_files).sum::<u64>(), "file");
+    let seconds = started.elapsed().as_secs_f32();
+    format!(
+        "{GOOD}{verb}{GOOD:#} {BOLD}{subject}{BOLD:#} ({detail}): {errors} in {files}, {seconds:.1} s"
+    )
+}
