@@ -12,7 +12,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use commands::{
-    Outcome, explain, export, import, list, lookup, mcp, remove, scan, serve, show, sites, triage,
+    Outcome, diff, explain, export, import, list, lookup, mcp, remove, scan, serve, show, sites,
+    triage,
 };
 use store::Store;
 
@@ -47,6 +48,7 @@ enum Command {
     Remove(remove::Args),
     Triage(triage::Args),
     Explain(explain::Args),
+    Diff(diff::Args),
     Serve(serve::Args),
     Mcp(mcp::Args),
     Export(export::Args),
@@ -81,6 +83,7 @@ fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
         Command::Remove(args) => remove::run(args, store, out),
         Command::Triage(args) => triage::run(args, store, out),
         Command::Explain(args) => explain::run(args, store, out),
+        Command::Diff(args) => diff::run(args, store, out),
         Command::Serve(args) => serve::run(args, store, out),
         Command::Mcp(args) => mcp::run(args, store),
         Command::Export(args) => export::run(args, store, out),

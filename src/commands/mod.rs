@@ -1,6 +1,7 @@
 //! One module for each command: its flags, and what it does with them.
 
 mod deps;
+pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod export;
 pub(crate) mod import;
@@ -16,6 +17,7 @@ pub(crate) mod triage;
 
 use anyhow::{Result, anyhow, bail};
 use throwsite_catalog::{Catalog, Revision};
+use throwsite_model::Version;
 use throwsite_source::repo_name;
 
 /// The exit status.
@@ -33,6 +35,13 @@ pub(crate) fn revision(catalog: &Catalog, repo: &str, rev: Option<&str>) -> Resu
         return Ok(revision);
     }
     let revisions = catalog.revisions(&repo)?;
+    // `3.4.5` is enough for `release-3.4.5`.
+    let is_wanted = |wanted: Version| {
+        revisions.iter().find(|one| Version::parse(&one.info.name).as_ref() == Some(&wanted))
+    };
+    if let Some(revision) = rev.and_then(Version::parse).and_then(is_wanted) {
+        return Ok(revision.clone());
+    }
     let names: Vec<_> = revisions.iter().map(|revision| revision.info.name.as_str()).collect();
     if let (Some(rev), false) = (rev, names.is_empty()) {
         bail!("{repo} has no revision {rev} in the catalog; it has {}", names.join(", "));

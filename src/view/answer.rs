@@ -43,7 +43,7 @@ fn write_match(
     diagnostic.write_header(out, &Template::parse(&found.template))?;
     diagnostic.write_source(out, (4, 2))?;
     write_field(out, "values", found.values.iter().map(value))?;
-    diagnostic.write_context(out, &found.revisions)?;
+    diagnostic.write_context(out, found.revision_summary.as_deref())?;
     let lines: Vec<_> = found.sites.iter().skip(1).map(|s| s.start_line.to_string()).collect();
     let noun = if lines.len() == 1 { "line" } else { "lines" };
     let others = format!("the same message on {noun} {}", lines.join(", "));
@@ -66,8 +66,11 @@ fn write_match(
 
 /// Says before anything else when a match is less than sure or exact.
 fn write_verdict(out: &mut dyn Write, found: &Match) -> io::Result<()> {
-    let Some((verdict, reason)) = found.verdict() else { return Ok(()) };
-    writeln!(out, "{WARNING}{verdict}{WARNING:#}: {reason}")
+    let version = found.version_warning().map(|reason| ("Another version", reason));
+    for (verdict, reason) in found.verdict().into_iter().chain(version) {
+        writeln!(out, "{WARNING}{verdict}{WARNING:#}: {}", Inline(&reason))?;
+    }
+    Ok(())
 }
 
 fn value(value: &Value) -> String {

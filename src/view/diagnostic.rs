@@ -91,7 +91,7 @@ impl Diagnostic {
     pub(super) fn write_context(
         &self,
         out: &mut dyn Write,
-        revisions: &[String],
+        revisions: Option<&str>,
     ) -> io::Result<()> {
         write_field(out, "when", self.site.guard.iter().map(|c| Inline(&c.text).to_string()))?;
         let info = &self.stored.revision.info;
@@ -101,8 +101,7 @@ impl Diagnostic {
             place = format!("{function}, {place}");
         }
         write_field(out, "in", [Inline(&place).to_string()])?;
-        let all = (revisions.len() > 1).then(|| Inline(&revisions.join(", ")).to_string());
-        write_field(out, "revisions", all)
+        write_field(out, "revisions", revisions.map(|all| Inline(all).to_string()))
     }
 
     pub(super) fn write_link(&self, out: &mut dyn Write) -> io::Result<()> {

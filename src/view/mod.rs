@@ -2,6 +2,7 @@
 
 pub(crate) mod answer;
 mod diagnostic;
+pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod gaps;
 pub(crate) mod no_match;

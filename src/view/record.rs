@@ -20,7 +20,7 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, entry: &Entry) -> Re
     diagnostic.write_header(out, diagnostic.stored.record.template())?;
     diagnostic.write_source(out, (12, 4))?;
     write_field(out, "or worded", facts.templates[1..].iter().map(safe))?;
-    diagnostic.write_context(out, &facts.revisions)?;
+    diagnostic.write_context(out, facts.revision_summary.as_deref())?;
     let listed = |items: &[String]| (!items.is_empty()).then(|| safe(&items.join(", ")));
     write_field(out, "extends", listed(&facts.class_ancestors))?;
     write_field(out, "codes", listed(&facts.codes))?;

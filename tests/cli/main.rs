@@ -2,6 +2,7 @@
 
 mod archives;
 mod catalog;
+mod diff;
 mod explain;
 mod git;
 mod lists;

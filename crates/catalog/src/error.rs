@@ -43,9 +43,3 @@ impl From<rusqlite::Error> for Error {
         }
     }
 }
-
-impl From<postcard::Error> for Error {
-    fn from(error: postcard::Error) -> Error {
-        Error::Damaged(format!("unreadable record: {error}"))
-    }
-}

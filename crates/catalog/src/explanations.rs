@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use throwsite_model::{Explanation, Origin};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::body::{decode, encode};
 use crate::{Catalog, RecordKey, Result, StoredRecord};
 
 /// The basis of prose about code that this catalog has not seen.
@@ -39,7 +40,7 @@ impl Catalog {
                      ORDER BY stale, saved_at DESC LIMIT 1";
         let (mut query, basis) = (self.db.prepare_cached(query)?, self.basis(stored)?);
         let (body, stale): (Vec<u8>, _) = query.query_row([stored.key, basis], |r| r.try_into())?;
-        let mut explanation: Explanation = postcard::from_bytes(&body)?;
+        let mut explanation: Explanation = decode(&body)?;
         if let Origin::Model(author) = &mut explanation.origin {
             author.stale = stale;
         }
@@ -63,7 +64,7 @@ impl Catalog {
         now: i64,
     ) -> Result<()> {
         let basis = if prose.stale { UNSEEN } else { self.basis(stored)? };
-        let body = postcard::to_stdvec(&prose.explanation)?;
+        let body = encode(&prose.explanation);
         // A scan may have removed the record while its prose was being written.
         let put = "REPLACE INTO explanations SELECT key, ?, ?, ? FROM records WHERE key = ?";
         self.db.prepare_cached(put)?.execute(params![basis, now, body, stored.key])?;

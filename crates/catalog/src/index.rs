@@ -7,7 +7,7 @@ mod filter;
 mod search;
 mod update;
 
-use throwsite_matching::Filing;
+use throwsite_matching::{Filing, Key, mask_key};
 pub(crate) use update::update;
 
 /// The `kind`, `name` and `within` of a row of `filings`.
@@ -16,6 +16,11 @@ type Row = (i64, i64, i64);
 const WORDING: i64 = 0;
 const PLACE: i64 = 1;
 const NAME: i64 = 2;
+
+/// The `mask` and `piece` of a row of `pieces`.
+fn piece_row(piece: Key) -> [i64; 2] {
+    [mask_key(piece) as i64, piece as i64]
+}
 
 /// A place's name starts with its file, so that all functions of a file are one range.
 fn row(filing: Filing, repo: i64) -> Row {

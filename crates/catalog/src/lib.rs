@@ -1,7 +1,7 @@
 //! The SQLite file that holds repos, revisions, records and the index.
 
-mod alias;
 mod blob;
+mod body;
 mod error;
 mod explanations;
 mod families;
@@ -22,9 +22,9 @@ pub use explanations::{Attempt, StoredExplanation};
 pub use families::FamilySize;
 pub use import::{Alias, History, Import};
 pub use open::{Catalog, Snapshot};
-pub use records::{RecordKey, StoredRecord, Window};
+pub use records::{Outline, RecordKey, StoredRecord, Window};
 pub use replace::Changes;
-pub use revisions::{Revision, RevisionInfo};
+pub use revisions::{Revision, RevisionInfo, RevisionKey};
 pub use targets::Failure;
 pub use units::Units;
 pub use write::{NewFile, NewRevision};

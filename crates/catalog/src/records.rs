@@ -3,8 +3,9 @@
 use rusqlite::{OptionalExtension, Params, Row};
 use throwsite_model::Record;
 
+use crate::body::{Body, decode};
 use crate::open::iso_time;
-use crate::{Blob, Catalog, Error, Result, Revision};
+use crate::{Blob, Catalog, Error, Result, Revision, RevisionKey};
 
 /// A record's number in this catalog. It is the same in all revisions, and is never reused.
 pub type RecordKey = i64;
@@ -20,6 +21,13 @@ pub struct StoredRecord {
     pub content_changed_at: String,
     source: Option<i64>,
     committed: bool,
+}
+
+/// What matching needs of a record in one revision: all but its facts and related records.
+pub struct Outline {
+    pub record: Record,
+    pub revision: RevisionKey,
+    pub slug: Option<String>,
 }
 
 /// The lines of source that a record shows.
@@ -74,7 +82,7 @@ impl StoredRecord {
             source: row.get(at + 2)?,
             committed: row.get(at + 3)?,
             content_changed_at: iso_time(row.get(at + 4)?),
-            record: postcard::from_bytes(&row.get::<_, Vec<u8>>(at + 5)?)?,
+            record: Body { outline: row.get(at + 5)?, facts: Blob(row.get(at + 6)?) }.record()?,
         })
     }
 }
@@ -83,6 +91,19 @@ impl Catalog {
     /// A record in each revision that has it, in the order of `revisions`: the default first.
     pub fn states(&self, key: RecordKey) -> Result<Vec<StoredRecord>> {
         self.select_records("s.record = ? ORDER BY v.rank", key)
+    }
+
+    /// Like `states` in no order, and several times quicker.
+    pub fn outlines(&self, key: RecordKey) -> Result<Vec<Outline>> {
+        let mut query = self.db.prepare_cached(
+            "SELECT s.outline, s.revision, r.slug
+             FROM records r CROSS JOIN states s ON s.record = r.key WHERE r.key = ?",
+        )?;
+        let outline = |row: &Row| {
+            let record = decode(row.get_ref(0)?.as_blob().unwrap_or_default())?;
+            Ok(Outline { record, revision: row.get(1)?, slug: row.get(2)? })
+        };
+        query.query_and_then([key], outline)?.collect()
     }
 
     /// All records of a revision, with or without text, by path and line.
@@ -127,7 +148,8 @@ impl Catalog {
     fn select_records(&self, filter: &str, key: i64) -> Result<Vec<StoredRecord>> {
         let columns = Revision::COLUMNS;
         let mut query = self.db.prepare_cached(&format!(
-            "SELECT {columns}, r.key, r.slug, s.source, s.committed, s.changed_at, s.body
+            "SELECT {columns}, r.key, r.slug, s.source, s.committed, s.changed_at, s.outline,
+             s.facts
              FROM states s JOIN records r ON r.key = s.record
              JOIN revisions v ON v.key = s.revision JOIN repos p ON p.key = v.repo
              WHERE {filter}"

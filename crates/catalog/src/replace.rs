@@ -5,9 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use rusqlite::{OptionalExtension, Transaction, params};
 use throwsite_model::{Record, slug};
+use throwsite_versions::successors;
 
+use crate::body::{Body, decode};
 use crate::write::{NewFile, NewState};
-use crate::{Blob, RecordKey, Result, alias, explanations, index};
+use crate::{Blob, RecordKey, Result, explanations, index};
 
 /// How the records with text differ from those of the revision that was replaced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +64,7 @@ impl Writer<'_> {
         gone.sort_by_key(|old| old.key);
         let added = states.iter().filter(|state| state.1.is_none()).map(|state| &state.0.record);
         let gone_records: Vec<_> = gone.iter().map(|old| &old.record).collect();
-        let successors = alias::successors(&gone_records, &added.collect::<Vec<_>>());
+        let successors = successors(&gone_records, &added.collect::<Vec<_>>());
         // These go first, so that a record whose file moved can have its slug back.
         let mut retired = Vec::new();
         for (old, successor) in gone.into_iter().zip(successors) {
@@ -122,23 +124,22 @@ impl Writer<'_> {
 
     /// The records that the revision has now, by id.
     fn old_states(&self) -> Result<HashMap<String, OldState>> {
-        let query = "SELECT record, body, source, committed, digest FROM states WHERE revision = ?";
+        let query = "SELECT record, outline, facts, source, committed, digest FROM states WHERE revision = ?";
         let mut query = self.tx.prepare(query)?;
         let states = query.query_and_then([self.revision], |row| {
-            let (key, body, source, committed, digest): (_, Vec<u8>, _, _, _) = row.try_into()?;
-            let record: Record = postcard::from_bytes(&body)?;
+            let (key, outline, facts, source, committed, digest) = row.try_into()?;
+            let record = Body { outline, facts: Blob(facts) }.record()?;
             Ok((record.id.clone(), OldState { key, record, source, committed, digest }))
         })?;
         states.collect()
     }
 
-    /// The record as the repo's other revisions have it.
+    /// The record as the repo's other revisions have it, without its facts.
     fn other_states(&self, key: RecordKey) -> Result<Vec<Record>> {
-        let query = "SELECT body FROM states WHERE record = ? AND revision <> ?";
+        let query = "SELECT outline FROM states WHERE record = ? AND revision <> ?";
         let mut query = self.tx.prepare_cached(query)?;
-        let records = query.query_and_then([key, self.revision], |row| {
-            Ok(postcard::from_bytes(&row.get::<_, Vec<u8>>(0)?)?)
-        })?;
+        let records =
+            query.query_and_then([key, self.revision], |row| decode(&row.get::<_, Vec<u8>>(0)?))?;
         records.collect()
     }
 
@@ -187,7 +188,7 @@ impl Writer<'_> {
             self.tx.prepare_cached(query)?.query_row([key, new.digest], |row| row.get(0))?;
         let time = seen.unwrap_or(self.now);
         let mut put =
-            self.tx.prepare_cached("REPLACE INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+            self.tx.prepare_cached("REPLACE INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let NewState { record, body, digest } = new;
         put.execute(params![
             key,
@@ -197,7 +198,8 @@ impl Writer<'_> {
             digest,
             time,
             record.family,
-            body
+            body.outline,
+            body.facts.0
         ])?;
         Ok(())
     }

@@ -28,10 +28,22 @@ pub struct RevisionInfo {
     pub source_files: u32,
 }
 
+impl RevisionInfo {
+    /// Ends the fingerprint of a revision that has its info and debug statements too.
+    pub const ALL_LOGS: &str = " all-logs";
+
+    pub fn has_all_logs(&self) -> bool {
+        self.fingerprint.ends_with(RevisionInfo::ALL_LOGS)
+    }
+}
+
+/// A revision's number in this catalog.
+pub type RevisionKey = i64;
+
 /// One scanned state of a repo.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Revision {
-    pub(crate) key: i64,
+    pub key: RevisionKey,
     pub info: RevisionInfo,
     pub is_default: bool,
     /// The number of its records that have text.
@@ -86,6 +98,12 @@ impl Catalog {
     /// A repo's revisions: versions from the highest, then the others from the last scanned.
     pub fn revisions(&self, repo: &str) -> Result<Vec<Revision>> {
         self.select_revisions("p.name = ? ORDER BY v.rank", [repo])
+    }
+
+    /// Like `revisions`, for the repo that has this one.
+    pub fn revisions_with(&self, key: RevisionKey) -> Result<Vec<Revision>> {
+        let filter = "v.repo = (SELECT repo FROM revisions WHERE key = ?) ORDER BY v.rank";
+        self.select_revisions(filter, [key])
     }
 
     /// The revision that `rev` names, or without one the default.

@@ -44,7 +44,8 @@ CREATE TABLE states (
     digest     INTEGER NOT NULL, -- of its sites and the source around them
     changed_at INTEGER NOT NULL,
     family     TEXT,             -- a slug
-    body       BLOB NOT NULL,    -- a `Record`, in postcard's format
+    outline    BLOB NOT NULL,    -- a `Record` without its facts; see body.rs
+    facts      BLOB NOT NULL,    -- zstd
     UNIQUE (record, revision)
 ) STRICT;
 CREATE INDEX states_by_revision ON states (revision);
@@ -90,9 +91,10 @@ CREATE TABLE wordings (
 
 -- Up to eight bytes of a wording's folded literal text.
 CREATE TABLE pieces (
+    mask    INTEGER NOT NULL, -- the piece with its hexadecimal digits alike, for triage
     piece   INTEGER NOT NULL,
     wording INTEGER NOT NULL, -- wordings.key
-    PRIMARY KEY (piece, wording)
+    PRIMARY KEY (mask, piece, wording)
 ) STRICT, WITHOUT ROWID;
 
 -- A Bloom filter over the pieces, in parts, so that a small scan rewrites little of it.
@@ -120,7 +122,7 @@ CREATE TABLE explanations (
     record   INTEGER NOT NULL, -- records.key
     basis    INTEGER NOT NULL, -- a hash of the code that it describes; 0 if that is not here
     saved_at INTEGER NOT NULL,
-    body     BLOB NOT NULL,    -- an `Explanation`, in postcard's format
+    body     BLOB NOT NULL,    -- an `Explanation`; see body.rs
     UNIQUE (record, basis)
 ) STRICT;
 

@@ -6,6 +6,7 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use throwsite_model::{Record, Version};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
+use crate::body::{Body, encode};
 use crate::replace::{Changes, Writer};
 use crate::{Blob, Catalog, Result, Revision, RevisionInfo, Units, Window};
 
@@ -26,7 +27,7 @@ pub struct NewFile {
 
 pub(crate) struct NewState {
     pub(crate) record: Record,
-    pub(crate) body: Vec<u8>,
+    pub(crate) body: Body,
     pub(crate) digest: i64,
 }
 
@@ -34,11 +35,11 @@ impl NewFile {
     /// `committed` says whether the revision's permalink shows this very text.
     pub fn new(records: Vec<Record>, text: Option<&str>, committed: bool) -> NewFile {
         let lines: Vec<_> = text.unwrap_or_default().lines().collect();
-        let state = |record: Record| {
-            let body = postcard::to_stdvec(&record).expect("a record is plain data");
+        let state = |mut record: Record| {
+            let body = Body::of(&mut record);
             let window = Window::around(record.lead().start_line, &lines);
             // Facts are left out: a caller that moves down a line is no change of this record.
-            let own = postcard::to_stdvec(&(&record.code, &record.sites)).expect("plain data");
+            let own = encode(&(&record.code, &record.sites));
             let digest = xxh3_64_with_seed(&own, xxh3_64(window.text.as_bytes())) as i64;
             NewState { record, body, digest }
         };

@@ -69,8 +69,12 @@ pub struct Match {
 
     /// The revision that the lines belong to.
     pub revision: String,
-    /// Every revision of the repo that holds this record.
+    /// Every revision of the repo that has this error, the default first.
     pub revisions: Vec<String>,
+    /// The same in few words, with those that lack it. Null for a repo with one revision.
+    pub revision_summary: Option<String>,
+    /// Set if the paste names another version than `revision`, so that its lines may differ.
+    pub pasted_version: Option<PastedVersion>,
     /// Which of the paste's errors this answers, from 0. Runners-up share it with their best.
     pub error: usize,
     /// 0 for the best match of its error, 1 for the first runner-up, and so on.
@@ -84,6 +88,16 @@ pub struct Match {
     pub count: usize,
     /// The values of each occurrence after the first.
     pub repeats: Vec<Vec<Value>>,
+}
+
+/// The version that a frame names.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PastedVersion {
+    pub library: String,
+    pub version: String,
+    /// Whether the match's repo has a revision for it.
+    pub in_catalog: bool,
 }
 
 /// One statement of a matched record.

@@ -1,27 +1,51 @@
 //! The catalog's index as matching sees it, with what was decoded kept for the next lookup.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use throwsite_catalog::{Catalog, Error, RecordKey, Result, Revision, Snapshot, StoredRecord};
-use throwsite_matching::{CROWD, Candidate, Filing, Filter, Index, Key, Standing, Wording};
+use throwsite_catalog::{
+    Catalog, Error, Outline, RecordKey, Result, Revision, RevisionKey, Snapshot,
+};
+use throwsite_matching::{
+    CROWD, Candidate, Filing, Filter, Index, Key, RevisionName, Standing, Wording,
+};
 
+use crate::lineage::Lineage;
 use crate::{Query, Scope};
 
 /// The cache starts over when it holds about this many bytes.
 const BUDGET: usize = 24 << 20;
 const SLOT_BYTES: usize = 80;
 const WORDING_BYTES: usize = 900;
-const SITE_BYTES: usize = 1200;
+const SITE_BYTES: usize = 700;
+const REVISION_BYTES: usize = 900;
 
 /// A record as one revision has it.
 pub(crate) struct State {
     pub(crate) candidate: Candidate,
-    pub(crate) page: Option<String>,
-    /// The names of all revisions that have the record.
-    pub(crate) revisions: Vec<String>,
-    revision: Revision,
+    pub(crate) slug: Option<String>,
+    pub(crate) repo: Arc<Repo>,
+    key: RecordKey,
+    lineage: OnceLock<(Vec<String>, Option<String>)>,
+}
+
+impl State {
+    /// The revisions that have the error, as a list and in few words.
+    pub(crate) fn revisions(&self, catalog: &Catalog) -> Result<(Vec<String>, Option<String>)> {
+        if let Some(known) = self.lineage.get() {
+            return Ok(known.clone());
+        }
+        let lineage =
+            Lineage::read(catalog, (self.key, &self.candidate.record), &self.repo.revisions)?;
+        Ok(self.lineage.get_or_init(|| (lineage.names(), lineage.summary())).clone())
+    }
+}
+
+/// A repo's revisions by rank, which all its states share.
+pub(crate) struct Repo {
+    revisions: Vec<Revision>,
+    pub(crate) names: Vec<Arc<RevisionName>>,
 }
 
 #[derive(Clone)]
@@ -43,9 +67,48 @@ pub(crate) struct Cache {
 #[derive(Default)]
 struct Decoded {
     wordings: FxHashMap<Key, Arc<[Arc<Wording>]>>,
+    keys: FxHashMap<Key, Arc<[Key]>>,
     filed: FxHashMap<Filing, Arc<[Entry]>>,
     states: FxHashMap<RecordKey, Vec<Entry>>,
+    /// Each revision's repo, and its rank there.
+    revisions: FxHashMap<RevisionKey, (Arc<Repo>, usize)>,
     bytes: usize,
+}
+
+impl Decoded {
+    fn states(&mut self, catalog: &Catalog, key: RecordKey) -> Result<&[Entry]> {
+        if !self.states.contains_key(&key) {
+            let mut states = Vec::new();
+            for Outline { record, revision, slug } in catalog.outlines(key)? {
+                let (repo, rank) = self.revision(catalog, revision)?;
+                self.bytes += SITE_BYTES * (record.sites.len() + 1);
+                let candidate = Candidate::new(record, repo.names[rank].clone());
+                let state = State { candidate, slug, repo, key, lineage: OnceLock::new() };
+                states.push(Entry(Arc::new(state)));
+            }
+            self.states.insert(key, states);
+        }
+        Ok(&self.states[&key])
+    }
+
+    fn revision(&mut self, catalog: &Catalog, key: RevisionKey) -> Result<(Arc<Repo>, usize)> {
+        if !self.revisions.contains_key(&key) {
+            let revisions = catalog.revisions_with(key)?;
+            let name = |(rank, Revision { info, .. }): (_, &Revision)| {
+                Arc::new(RevisionName::new(info.repo.clone(), info.name.clone(), rank))
+            };
+            let repo = Arc::new(Repo {
+                names: revisions.iter().enumerate().map(name).collect(),
+                revisions,
+            });
+            for (rank, revision) in repo.revisions.iter().enumerate() {
+                self.revisions.insert(revision.key, (repo.clone(), rank));
+                self.bytes += REVISION_BYTES;
+            }
+        }
+        let known = self.revisions.get(&key).cloned();
+        known.ok_or_else(|| Error::Damaged("a record has lost its revision".to_owned()))
+    }
 }
 
 impl Cache {
@@ -61,8 +124,6 @@ pub(crate) struct View<'a> {
     catalog: &'a Catalog,
     cache: &'a mut Cache,
     query: Query<'a>,
-    /// Whether each repo met so far has the revision that was asked for.
-    has_rev: FxHashMap<String, bool>,
     /// Taken at the first read, which most lines of a log never need.
     snapshot: Option<Snapshot<'a>>,
 }
@@ -72,7 +133,7 @@ impl<'a> View<'a> {
         if cache.decoded.bytes > BUDGET {
             cache.decoded = Decoded::default();
         }
-        View { catalog, cache, query, has_rev: FxHashMap::default(), snapshot: None }
+        View { catalog, cache, query, snapshot: None }
     }
 
     fn catalog(&mut self) -> Result<&'a Catalog> {
@@ -85,28 +146,11 @@ impl<'a> View<'a> {
     fn entries(&mut self, filing: Filing, repo: Option<&str>) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for key in self.catalog()?.filed(filing, repo)? {
-            if !self.cache.decoded.states.contains_key(&key) {
-                let states = decode(self.catalog.states(key)?);
-                let sites = states.iter().map(|state| state.as_ref().record.sites.len() + 1);
-                self.cache.decoded.bytes += SITE_BYTES * sites.sum::<usize>();
-                self.cache.decoded.states.insert(key, states);
-            }
-            entries.extend_from_slice(&self.cache.decoded.states[&key]);
+            entries.extend_from_slice(self.cache.decoded.states(self.catalog, key)?);
         }
         entries.sort_by(|a, b| a.as_ref().order(b.as_ref()));
         Ok(entries)
     }
-}
-
-fn decode(states: Vec<StoredRecord>) -> Vec<Entry> {
-    let revisions: Vec<_> = states.iter().map(|state| state.revision.info.name.clone()).collect();
-    let entry = |stored: StoredRecord| {
-        let (page, revision) = (stored.page(), stored.revision);
-        let candidate =
-            Candidate::new(stored.record, revision.info.repo.clone(), revision.info.name.clone());
-        Entry(Arc::new(State { candidate, page, revisions: revisions.clone(), revision }))
-    };
-    states.into_iter().map(entry).collect()
 }
 
 fn wordings<C: FromIterator<Arc<Wording>>>(spellings: Vec<String>) -> C {
@@ -141,6 +185,15 @@ impl Index for View<'_> {
         Ok(remember((wordings, bytes), key, found, WORDING_BYTES))
     }
 
+    fn keys_like(&mut self, mask: Key) -> Result<Arc<[Key]>> {
+        if let Some(known) = self.cache.decoded.keys.get(&mask) {
+            return Ok(known.clone());
+        }
+        let found = self.catalog()?.pieces_like(mask)?.into();
+        let Decoded { keys, bytes, .. } = &mut self.cache.decoded;
+        Ok(remember((keys, bytes), mask, found, size_of::<Key>()))
+    }
+
     fn similar(&mut self, terms: &[&str]) -> Result<Vec<Arc<Wording>>> {
         Ok(wordings(self.catalog()?.similar_spellings(terms)?))
     }
@@ -169,24 +222,28 @@ impl Index for View<'_> {
         Ok(entries.iter().cloned().chain(own).collect())
     }
 
-    fn standing(&mut self, Entry(state): &Entry) -> Result<Option<Standing>> {
-        let repo = &state.candidate.repo;
-        let mut is_wanted = self.query.repo.is_none_or(|wanted| wanted == repo);
-        let mut is_current = state.revision.is_default;
-        match self.query.within.map(|scope| scope.revisions_of(repo)) {
-            Some(Some(names)) if names.contains(&state.revision.info.name) => is_current = true,
-            Some(Some(_)) => return Ok(None),
-            Some(None) => is_wanted = false,
-            None => {}
+    fn standing(&self, Entry(state): &Entry) -> Option<Standing> {
+        let revisions = &state.repo.revisions;
+        let revision = &revisions[state.candidate.revision.rank()];
+        let repo = &revision.info.repo;
+        let is_wanted = self.query.repo.is_none_or(|wanted| wanted == repo);
+        let mut standing = Standing { is_wanted, is_current: revision.is_default };
+        // A repo that has a revision which was asked for has no others. Any other still competes.
+        let mut narrow = |is_asked_for: bool, has_one: bool| {
+            standing.is_current |= is_asked_for;
+            standing.is_wanted &= is_asked_for;
+            (is_asked_for || !has_one).then_some(())
+        };
+        if let Some(scope) = self.query.within {
+            let names = scope.revisions_of(repo);
+            narrow(
+                names.is_some_and(|names| names.contains(&revision.info.name)),
+                names.is_some(),
+            )?;
         }
-        let Some(rev) = self.query.rev else { return Ok(Some(Standing { is_wanted, is_current })) };
-        if state.revision.is_called(rev) {
-            return Ok(Some(Standing { is_wanted, is_current: true }));
+        if let Some(rev) = self.query.rev {
+            narrow(revision.is_called(rev), revisions.iter().any(|other| other.is_called(rev)))?;
         }
-        if !self.has_rev.contains_key(repo) {
-            let has_rev = self.catalog()?.revision(repo, Some(rev))?.is_some();
-            self.has_rev.insert(repo.clone(), has_rev);
-        }
-        Ok((!self.has_rev[repo]).then_some(Standing { is_wanted: false, is_current }))
+        Some(standing)
     }
 }

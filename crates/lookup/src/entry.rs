@@ -7,6 +7,8 @@ use throwsite_model::{
     Action, Authorship, CodeFacts, ErrorType, Explanation, Origin, Part, Severity, Site, Strategy,
 };
 
+use crate::lineage::Lineage;
+
 const SCHEMA_VERSION: u32 = 2;
 
 /// All that is known of one record.
@@ -83,8 +85,10 @@ pub struct Facts {
     /// Whether the function has changed since the prose was written or imported.
     pub explanation_stale: bool,
     pub revision: String,
-    /// Every revision of the repo that holds this record.
+    /// Every revision of the repo that has this error, the default first.
     pub revisions: Vec<String>,
+    /// The same in few words, with those that lack it. Null for a repo with one revision.
+    pub revision_summary: Option<String>,
 }
 
 /// A record's family, with its size in this catalog.
@@ -144,17 +148,26 @@ pub struct RepoEntry {
 }
 
 impl Entry {
-    /// The record in the revision that `rev` names, or else in the foremost that has it.
+    /// The record in the revision that `rev` names, or else in the foremost that has it. In a
+    /// revision where the error has another id, it is that record.
     pub fn read(catalog: &Catalog, key: RecordKey, rev: Option<&str>) -> Result<Option<Entry>> {
         let _snapshot = catalog.snapshot()?;
         let states = catalog.states(key)?;
         let is_wanted = |state: &&StoredRecord| rev.is_none_or(|rev| state.revision.is_called(rev));
-        let Some(stored) = states.iter().find(is_wanted) else { return Ok(None) };
+        let Some(stored) = states.iter().find(is_wanted).or(states.first()) else {
+            return Ok(None);
+        };
+        let revisions = catalog.revisions_with(stored.revision.key)?;
+        let lineage = Lineage::read(catalog, (key, &stored.record), &revisions)?;
+        if !is_wanted(&stored) {
+            let other = rev.and_then(|rev| lineage.key_in(rev));
+            return other.map_or(Ok(None), |other| Entry::read(catalog, other, rev));
+        }
         let source = catalog.source(stored)?;
         let lines: Option<Vec<_>> = source.as_ref().map(|text| text.lines().collect());
         let explanation = explanation(catalog, stored)?;
         Ok(Some(Entry {
-            facts: Facts::read(catalog, stored, &states, &explanation.origin)?,
+            facts: Facts::read(catalog, stored, &lineage, &explanation.origin)?,
             record: ErrorRecord::new(stored, lines.as_deref(), explanation),
             dataset_version: catalog.dataset_version()?,
         }))
@@ -232,7 +245,7 @@ impl Facts {
     fn read(
         catalog: &Catalog,
         stored: &StoredRecord,
-        states: &[StoredRecord],
+        lineage: &Lineage,
         origin: &Origin,
     ) -> Result<Facts> {
         let (record, lead) = (&stored.record, stored.record.lead());
@@ -262,7 +275,8 @@ impl Facts {
             },
             explanation_stale: catalog.explanation(stored)?.is_some_and(|written| written.stale),
             revision: stored.revision.info.name.clone(),
-            revisions: states.iter().map(|state| state.revision.info.name.clone()).collect(),
+            revisions: lineage.names(),
+            revision_summary: lineage.summary(),
         })
     }
 }

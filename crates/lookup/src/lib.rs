@@ -3,11 +3,12 @@
 mod answer;
 mod cache;
 mod entry;
+mod lineage;
 mod reading;
 mod scope;
 mod searcher;
 
-pub use answer::{Answer, Match, MatchedSite, Query};
+pub use answer::{Answer, Match, MatchedSite, PastedVersion, Query};
 pub use entry::{
     Entry, ErrorRecord, Facts, FamilyFacts, Related, RepoEntry, Repos, SiteFacts, explanation,
 };

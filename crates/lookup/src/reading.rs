@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use throwsite_catalog::{Catalog, Result, StoredRecord};
 use throwsite_model::CodeFacts;
 
-use crate::{Answer, Doubt, Match, MatchType, explanation};
+use crate::{Answer, Doubt, Match, MatchType, PastedVersion, explanation};
 
 impl Answer {
     /// The best matches, as one chain for each outermost error, with the deepest cause first.
@@ -48,6 +48,16 @@ impl Match {
         };
         let near = self.near.map(|near| near.describe()).filter(|near| *near != reason);
         Some((verdict, near.map_or(reason.to_owned(), |near| format!("{reason}; also, {near}"))))
+    }
+
+    /// A sentence without its full stop, if the lines may not be those of the pasted version.
+    pub fn version_warning(&self) -> Option<String> {
+        let PastedVersion { library, version, in_catalog } = self.pasted_version.as_ref()?;
+        let lack = if *in_catalog { "" } else { ", which is not in the catalog" };
+        let ours = &self.revision;
+        Some(format!(
+            "the trace is from {library} {version}{lack}; these lines are from {ours} and may differ"
+        ))
     }
 
     /// The record, in the revision that the match's lines belong to.

@@ -3,13 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use throwsite_catalog::{Catalog, Result};
 use throwsite_matching::{
-    Doubt, Effort, Finding, Link, MatchType, Near, Numeral, SortedKeys, Value, numerals, resolve,
+    Doubt, Effort, Finding, Link, MatchType, Near, Numeral, Value, numerals, resolve,
 };
 use throwsite_model::Site;
 use throwsite_paste::PastedError;
 
 use crate::cache::{Cache, Entry, View};
-use crate::{Answer, Match, MatchedSite, Query};
+use crate::{Answer, Match, MatchedSite, PastedVersion, Query};
 
 /// Answers one query. To answer many, keep a `Searcher`.
 pub fn lookup(catalog: &Catalog, query: &Query) -> Result<Answer> {
@@ -20,12 +20,11 @@ pub fn lookup(catalog: &Catalog, query: &Query) -> Result<Answer> {
 pub struct Searcher<'a> {
     catalog: &'a Catalog,
     cache: Option<Cache>,
-    sorted_keys: Option<SortedKeys>,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(catalog: &'a Catalog) -> Searcher<'a> {
-        Searcher { catalog, cache: None, sorted_keys: None }
+        Searcher { catalog, cache: None }
     }
 
     /// Answers from the catalog as it is now.
@@ -39,20 +38,14 @@ impl<'a> Searcher<'a> {
     /// Forgets what it has cached if the catalog has changed, and gives the dataset version.
     pub fn refresh(&mut self) -> Result<String> {
         let version = self.catalog.dataset_version()?;
-        if self.cache.take_if(|cache| cache.version != version).is_some() {
-            self.sorted_keys = None;
-        }
+        self.cache.take_if(|cache| cache.version != version);
         Ok(version)
     }
 
     /// The digits that could change the exact matches of an error that was just matched.
     pub fn numerals(&mut self, error: &PastedError, mask: &[u8]) -> Result<Option<Vec<Numeral>>> {
         let Some(cache) = &mut self.cache else { return Ok(None) };
-        let sorted_keys = match &mut self.sorted_keys {
-            Some(sorted_keys) => sorted_keys,
-            empty => empty.insert(SortedKeys::new(self.catalog.pieces()?)),
-        };
-        numerals(&mut View::new(self.catalog, cache, Query::new("")), sorted_keys, error, mask)
+        numerals(&mut View::new(self.catalog, cache, Query::new("")), error, mask)
     }
 
     /// The matches for errors that are already read; the query's text is not looked at. This does
@@ -82,7 +75,7 @@ impl<'a> Searcher<'a> {
             next_depths.push(depth + deepest + 1);
             links.extend(found.into_iter().map(|link| Link { depth: depth + link.depth, ..link }));
         }
-        Ok(arrange(merge_repeats(links), query.limit))
+        arrange(self.catalog, merge_repeats(links), query.limit)
     }
 }
 
@@ -95,11 +88,11 @@ fn drop_guesses(links: &mut Vec<Link<Entry>>) {
     }
     let best = links.iter().map(|link| &link.findings[0]);
     let sound = best.filter(|best| best.wording.is_some() && !best.is_slight);
-    let repos: FxHashSet<_> = sound.map(|best| best.entry.as_ref().repo.clone()).collect();
+    let repos: FxHashSet<_> = sound.map(|best| best.entry.as_ref().revision.repo.clone()).collect();
     links.retain(|link| {
         let best = &link.findings[0];
         let is_likely =
-            repos.contains(&best.entry.as_ref().repo) && best.near != Some(Near::Reworded);
+            repos.contains(&best.entry.as_ref().revision.repo) && best.near != Some(Near::Reworded);
         repos.is_empty() || !best.is_slight || is_likely
     });
 }
@@ -150,7 +143,7 @@ fn last_texts(values: &[Vec<Value>]) -> impl Iterator<Item = &str> {
 }
 
 /// The best of each link, then the runners-up as far as the limit allows, link by link.
-fn arrange(links: Vec<Link<Entry>>, limit: usize) -> Vec<Match> {
+fn arrange(catalog: &Catalog, links: Vec<Link<Entry>>, limit: usize) -> Result<Vec<Match>> {
     let mut ranked = Vec::new();
     for (error, Link { depth, findings }) in links.into_iter().enumerate() {
         let findings = findings.into_iter().enumerate();
@@ -161,28 +154,33 @@ fn arrange(links: Vec<Link<Entry>>, limit: usize) -> Vec<Match> {
     for (rank, error, depth, finding) in ranked {
         let is_listed = |listed: &Match| listed.id == finding.entry.as_ref().record.id;
         if rank == 0 || (matches.len() < limit && !matches.iter().any(is_listed)) {
-            matches.push(Match { depth, error, rank, ..present(finding) });
+            matches.push(Match { depth, error, rank, ..present(catalog, finding)? });
         }
     }
-    matches
+    Ok(matches)
 }
 
-fn present(finding: Finding<Entry>) -> Match {
+fn present(catalog: &Catalog, finding: Finding<Entry>) -> Result<Match> {
     let state = &finding.entry.0;
-    let (candidate, record) = (&state.candidate, &state.candidate.record);
+    let (revision, record) = (&state.candidate.revision, &state.candidate.record);
     let site = &record.sites[finding.site];
     let mut sites: Vec<_> = record.sites.iter().map(matched_site).collect();
     sites[..=finding.site].rotate_right(1);
     let count = finding.values.len();
     let mut values = finding.values.into_iter();
-    Match {
+    let (revisions, revision_summary) = state.revisions(catalog)?;
+    let pasted_version = finding.other_release.map(|(library, version)| {
+        let in_catalog = state.repo.names.iter().any(|name| name.is_version(&version));
+        PastedVersion { library, version, in_catalog }
+    });
+    Ok(Match {
         id: record.id.clone(),
-        repo: candidate.repo.clone(),
+        repo: revision.repo.clone(),
         code: record.code.clone(),
         message: record.message().to_owned(),
         score: finding.score,
         match_type: finding.kind,
-        url: state.page.clone(),
+        url: state.slug.as_ref().map(|slug| format!("/{}/{slug}/", revision.repo)),
         template: site.templates[finding.template].to_string(),
         error_class: site.error_class.clone(),
         file_path: record.file_path.clone(),
@@ -190,15 +188,17 @@ fn present(finding: Finding<Entry>) -> Match {
         sites,
         values: values.next().unwrap_or_default(),
         confident: finding.doubt.is_none(),
-        revision: candidate.revision.clone(),
-        revisions: state.revisions.clone(),
+        revision: revision.name.clone(),
+        revisions,
+        revision_summary,
+        pasted_version,
         doubt: finding.doubt,
         ties: finding.ties,
         near: finding.near,
         count,
         repeats: values.collect(),
         ..Match::default()
-    }
+    })
 }
 
 fn matched_site(site: &Site) -> MatchedSite {

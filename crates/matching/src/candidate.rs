@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use throwsite_model::{Language, Record, Site, Template};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Wording;
 use crate::place::{self, Path};
+use crate::{RevisionName, Wording};
 
 /// A name under which records are filed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,8 +53,7 @@ impl Filing {
 /// A record as one revision of a repo has it.
 pub struct Candidate {
     pub record: Record,
-    pub repo: String,
-    pub revision: String,
+    pub revision: Arc<RevisionName>,
     /// A hash of the record's id.
     pub(crate) id: u64,
     pub(crate) path: Path,
@@ -73,7 +72,7 @@ pub(crate) struct Form {
 }
 
 impl Candidate {
-    pub fn new(record: Record, repo: String, revision: String) -> Candidate {
+    pub fn new(record: Record, revision: Arc<RevisionName>) -> Candidate {
         let mut forms = Vec::new();
         for (site, Site { templates, message, .. }) in record.sites.iter().enumerate() {
             for (template, text) in templates.iter().enumerate().filter(|t| t.1.has_text()) {
@@ -86,13 +85,19 @@ impl Candidate {
         }
         let path = Path::of_file(&record.file_path);
         let id = xxh3_64(record.id.as_bytes());
-        Candidate { record, repo, revision, id, path, forms, wordings: OnceLock::new() }
+        Candidate { record, revision, id, path, forms, wordings: OnceLock::new() }
     }
 
     /// Orders level records by what they are, so that it never matters when they were stored.
     pub fn order(&self, other: &Candidate) -> Ordering {
-        fn key(Candidate { record, repo, revision, .. }: &Candidate) -> impl Ord {
-            (repo, &record.file_path, record.sites[0].start_line, &record.id, revision)
+        fn key(Candidate { record, revision, .. }: &Candidate) -> impl Ord {
+            (
+                &revision.repo,
+                revision.rank(),
+                &record.file_path,
+                record.sites[0].start_line,
+                &record.id,
+            )
         }
         key(self).cmp(&key(other))
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use throwsite_model::Role;
 
 use crate::doubt::{doubt, is_level, is_slight};
-use crate::evidence::Pointing;
+use crate::evidence::{Clues, Pointing};
 use crate::fit::{Fit, Window, contains, fit};
 use crate::hit::{Edge, Hit};
 use crate::rank::{Ranker, Suspect, sort};
@@ -141,7 +141,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
         let mut findings = Vec::new();
         if best.is_wanted {
             let doubt = doubt(best, ties, &self.ranker.clues, is_inner);
-            findings.push(finding(best, fits, window, doubt, ties));
+            findings.push(finding(best, fits, window, (doubt, ties), &self.ranker.clues));
         }
         let room = self.limit.saturating_sub(findings.len());
         for other in others.iter().filter(|other| other.is_wanted).take(room) {
@@ -153,7 +153,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
             let own = other.hit.iter().filter(|hit| !is_twin(hit));
             let own: Vec<_> = own.map(|hit| values::trimmed(hit.fit.clone(), window)).collect();
             let fits = if other.hit.iter().any(|hit| is_twin(&hit)) { fits } else { &own };
-            findings.push(finding(other, fits, window, Some(doubt), ties));
+            findings.push(finding(other, fits, window, (Some(doubt), ties), &self.ranker.clues));
         }
         findings
     }
@@ -175,8 +175,8 @@ fn lead_with_text<E: AsRef<Candidate>>(suspects: &mut Vec<Suspect<E>>) {
             is_set_off && hit.is_link() && hit.fit.near.is_none()
         };
         let [ours, framed] = [suspect, &suspects[0]].map(|s| s.entry.as_ref());
-        let is_same_file =
-            ours.repo == framed.repo && ours.record.file_path == framed.record.file_path;
+        let is_same_file = ours.revision.repo == framed.revision.repo
+            && ours.record.file_path == framed.record.file_path;
         is_same_file && suspect.hit.as_ref().is_some_and(opens_message)
     };
     if suspects[0].kind == MatchType::Frame
@@ -242,8 +242,8 @@ fn finding<E: AsRef<Candidate> + Clone>(
     suspect: &Suspect<E>,
     fits: &[Fit],
     window: Window,
-    doubt: Option<Doubt>,
-    ties: usize,
+    (doubt, ties): (Option<Doubt>, usize),
+    clues: &Clues,
 ) -> Finding<E> {
     let template = suspect.entry.as_ref().template(suspect.site, suspect.template);
     let mut near = fits.first().and_then(|fit| fit.near);
@@ -270,5 +270,6 @@ fn finding<E: AsRef<Candidate> + Clone>(
         ties,
         is_slight: is_slight(suspect),
         wording: suspect.hit.as_ref().map(|hit| hit.wording.id),
+        other_release: clues.other_release(suspect.entry.as_ref(), suspect.site()),
     }
 }

@@ -6,6 +6,7 @@ use throwsite_model::{Action, ConditionKind, Role, Site};
 use throwsite_paste::PastedError;
 
 use crate::place::{Place, function_of, last_segment};
+use crate::revision::{Dating, other_release};
 use crate::{Candidate, Standing};
 
 /// For a frame in the site's function, by the frame's depth. A check is often called from the
@@ -25,8 +26,6 @@ const CODE: f32 = 8.0;
 /// For a site in a `catch` if the error has a cause, and against it if not.
 const CAUGHT: f32 = 0.8;
 const BORROWED_TEXT: f32 = -2.5;
-const OTHER_REVISION: f32 = -4.0;
-const NAMED_RELEASE: f32 = 3.0;
 
 /// Frames further out than this say nothing about the site.
 const DEEPEST: usize = 64;
@@ -58,6 +57,9 @@ pub(crate) struct Evidence {
     pub(crate) has_logger: bool,
 }
 
+/// A frame in a site's file, with its points.
+type Pointer<'p, 'a> = (f32, Pointing, &'p Place<'a>);
+
 /// All that a pasted error says apart from its text.
 pub(crate) struct Clues<'a> {
     pub(crate) class: Option<&'a str>,
@@ -66,6 +68,7 @@ pub(crate) struct Clues<'a> {
     pub(crate) logger: Option<Place<'a>>,
     /// For some frames, by depth, the lines of the functions that they may be in.
     pub(crate) function_lines: Vec<(usize, (u32, u32))>,
+    pub(crate) dating: Dating<'a>,
     echoed_source: &'a [String],
     pub(crate) has_cause: bool,
 }
@@ -76,12 +79,14 @@ impl<'a> Clues<'a> {
         let mut codes: Vec<_> = error.codes.iter().map(String::as_str).collect();
         let words = error.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         codes.extend(words.filter(|word| looks_like_code(word)).take(4));
+        let placed = error.frames.iter().take(DEEPEST).chain(&error.logger);
         Clues {
             class: error.class.as_deref().map(last_segment),
             codes,
             places: frames.filter_map(|(depth, frame)| Place::new(frame, depth)).collect(),
             logger: error.logger.as_ref().and_then(|frame| Place::new(frame, 0)),
             function_lines: Vec::new(),
+            dating: Dating::new(placed.filter_map(|frame| frame.release.as_ref())),
             echoed_source: &error.echoed_source,
             has_cause,
         }
@@ -95,11 +100,9 @@ impl<'a> Clues<'a> {
         is_inner: bool,
     ) -> Evidence {
         let class = if is_inner { Class::Unknown } else { self.class_of(site) };
-        let frames = self.places.iter().filter_map(|place| self.frame(place, candidate, site));
-        let frame = frames.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let frame = self.best_frame(candidate, site);
         let logger = self.logger.as_ref().map_or(0.0, |logger| logged(logger, candidate, site));
         let has_code = site.codes.iter().any(|code| self.codes.contains(&code.as_str()));
-        let release = frame.and_then(|frame| frame.2.frame.release.as_ref());
 
         let mut points = frame.map_or(0.0, |frame| frame.0) + logger + self.echo(site);
         points += match class {
@@ -113,13 +116,42 @@ impl<'a> Clues<'a> {
         }
         points += if has_code { CODE } else { 0.0 };
         points += if site.role == Role::Origin { 0.0 } else { BORROWED_TEXT };
-        points += match release {
-            Some((_, version)) if names_version(&candidate.revision, version) => NAMED_RELEASE,
-            _ if standing.is_current => 0.0,
-            _ => OTHER_REVISION,
-        };
+        let own = self.own_place(frame, logger > 0.0, site);
+        points += self.dating.points((candidate, standing.is_current), own);
         let pointing = frame.map_or(Pointing::Elsewhere, |frame| frame.1);
         Evidence { points, class, pointing, has_code, has_logger: logger > 0.0 }
+    }
+
+    /// The library and version that the paste names for a site, if its revision is another.
+    pub(crate) fn other_release(
+        &self,
+        candidate: &Candidate,
+        site: &Site,
+    ) -> Option<(String, String)> {
+        let is_logged =
+            self.logger.as_ref().is_some_and(|logger| logged(logger, candidate, site) > 0.0);
+        other_release(candidate, self.own_place(self.best_frame(candidate, site), is_logged, site)?)
+    }
+
+    /// The frame or else the logger that is in a site's file, and whether either has its line.
+    fn own_place<'p>(
+        &'p self,
+        frame: Option<Pointer<'p, 'a>>,
+        is_logged: bool,
+        site: &Site,
+    ) -> Option<(&'p Place<'a>, bool)> {
+        let frame = frame.filter(|frame| frame.1 != Pointing::Elsewhere).map(|frame| frame.2);
+        let logger = self.logger.as_ref().filter(|_| is_logged);
+        let mut lines = frame.iter().chain(&logger).filter_map(|place| place.frame.line);
+        Some((
+            frame.or(logger)?,
+            lines.any(|line| (site.start_line..=site.end_line).contains(&line)),
+        ))
+    }
+
+    fn best_frame(&self, candidate: &Candidate, site: &Site) -> Option<Pointer<'_, 'a>> {
+        let frames = self.places.iter().filter_map(|place| self.frame(place, candidate, site));
+        frames.reduce(|best, next| if next.0 > best.0 { next } else { best })
     }
 
     pub(crate) fn class_of(&self, site: &Site) -> Class {
@@ -142,7 +174,7 @@ impl<'a> Clues<'a> {
         place: &'p Place<'a>,
         candidate: &Candidate,
         site: &Site,
-    ) -> Option<(f32, Pointing, &'p Place<'a>)> {
+    ) -> Option<Pointer<'p, 'a>> {
         let agreement = candidate.path.agreement(&place.path);
         if agreement == 0.0 {
             return None;
@@ -233,10 +265,4 @@ pub(crate) fn looks_like_code(word: &str) -> bool {
         && word.starts_with(|c: char| c.is_ascii_uppercase())
         && !word.contains(|c: char| c.is_ascii_lowercase())
         && word.contains(|c: char| c == '_' || c.is_ascii_digit())
-}
-
-/// Whether a revision's name, such as `release-2.1`, is for this version.
-fn names_version(revision: &str, version: &str) -> bool {
-    let before = revision.strip_suffix(version.trim_start_matches('v'));
-    before.is_some_and(|before| !before.ends_with(|c: char| c.is_ascii_digit() || c == '.'))
 }

@@ -17,6 +17,9 @@ pub trait Index {
 
     fn wordings(&mut self, key: Key) -> Result<Arc<[Arc<Wording>]>, Self::Error>;
 
+    /// The keys in use that `mask_key` turns into this.
+    fn keys_like(&mut self, mask: Key) -> Result<Arc<[Key]>, Self::Error>;
+
     /// A few wordings that share the rarest of these search terms.
     fn similar(&mut self, terms: &[&str]) -> Result<Vec<Arc<Wording>>, Self::Error>;
 
@@ -24,7 +27,7 @@ pub trait Index {
     fn records(&mut self, filing: Filing) -> Result<Arc<[Self::Entry]>, Self::Error>;
 
     /// Nothing for an entry that is to be ignored.
-    fn standing(&mut self, entry: &Self::Entry) -> Result<Option<Standing>, Self::Error>;
+    fn standing(&self, entry: &Self::Entry) -> Option<Standing>;
 }
 
 /// How an entry stands to the query's repo and revision.

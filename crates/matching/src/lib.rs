@@ -6,7 +6,6 @@
 
 mod candidate;
 mod chain;
-
 mod doubt;
 mod evidence;
 mod fit;
@@ -19,6 +18,7 @@ mod numerals;
 mod place;
 mod rank;
 mod resolve;
+mod revision;
 mod values;
 mod verdict;
 mod wording;
@@ -27,7 +27,8 @@ mod words;
 pub use candidate::{Candidate, Filing};
 pub use index::{CROWD, Index, Standing};
 pub use keys::{Filter, Key, choose_keys};
-pub use numerals::{Numeral, SortedKeys, mask, numerals};
+pub use numerals::{Numeral, mask, mask_key, numerals};
 pub use resolve::{Effort, Finding, Link, resolve};
+pub use revision::RevisionName;
 pub use verdict::{Doubt, MatchType, Near, Value};
 pub use wording::Wording;

@@ -8,7 +8,7 @@ use throwsite_paste::PastedError;
 
 use crate::evidence::looks_like_code;
 use crate::fold::Folded;
-use crate::{Filter, Index, Key, keys};
+use crate::{Index, Key, keys};
 
 /// Digits, each at its offset in a line, that would together spell something in the catalog.
 pub type Numeral = Vec<(usize, u8)>;
@@ -48,32 +48,8 @@ fn mask_id(run: &mut [u8]) {
     }
 }
 
-/// The keys of an index, with those side by side that differ only in hexadecimal digits.
-pub struct SortedKeys {
-    keys: Vec<Key>,
-    /// Spares the search for most pieces, which are like no key.
-    outlines: Filter,
-}
-
-impl SortedKeys {
-    pub fn new(mut keys: Vec<Key>) -> SortedKeys {
-        keys.sort_by_cached_key(|&key| outline(key));
-        let mut outlines = Filter::with_room(keys.len());
-        for &key in &keys {
-            outlines.insert(outline(key));
-        }
-        SortedKeys { keys, outlines }
-    }
-
-    fn like(&self, piece: Key) -> impl Iterator<Item = Key> {
-        let wanted = outline(piece);
-        let keys = if self.outlines.may_hold(wanted) { &self.keys[..] } else { &[] };
-        let from = keys.partition_point(|&key| outline(key) < wanted);
-        keys[from..].iter().copied().take_while(move |&key| outline(key) == wanted)
-    }
-}
-
-fn outline(key: Key) -> Key {
+/// What a key has in common with all that differ from it only in hexadecimal digits.
+pub fn mask_key(key: Key) -> Key {
     Key::from_le_bytes(key.to_le_bytes().map(|byte| if is_hex(byte) { DIGIT } else { byte }))
 }
 
@@ -109,7 +85,6 @@ impl Varying<'_> {
 /// the same exact matches, but for their values, if it spells the same numerals.
 pub fn numerals<I: Index>(
     index: &mut I,
-    sorted_keys: &SortedKeys,
     error: &PastedError,
     mask: &[u8],
 ) -> Result<Option<Vec<Numeral>>, I::Error> {
@@ -126,9 +101,10 @@ pub fn numerals<I: Index>(
     for place in keys::places(line.text.len(), message)
         .filter(|place| place.clone().any(|at| line.varies(at)))
     {
-        let like = sorted_keys.like(keys::key(&line.text.bytes[place.clone()]));
+        let like = index.keys_like(mask_key(keys::key(&line.text.bytes[place.clone()])))?;
         numerals.extend(
-            like.filter_map(|key| line.numeral(place.start, &key.to_le_bytes()[..place.len()])),
+            like.iter()
+                .filter_map(|key| line.numeral(place.start, &key.to_le_bytes()[..place.len()])),
         );
         if numerals.len() > MOST_NUMERALS {
             return Ok(None);

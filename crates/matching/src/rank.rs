@@ -10,6 +10,7 @@ use throwsite_model::{Action, Site};
 use crate::evidence::{Class, Clues, Evidence, Pointing, looks_like_code};
 use crate::hit::Hit;
 use crate::place::function_of;
+use crate::revision::keep_leading_revisions;
 use crate::{CROWD, Candidate, Filing, Index, MatchType, Standing, Wording};
 
 /// A hit this far behind the best cannot catch up, unless a frame leads to its record.
@@ -74,10 +75,15 @@ impl<'a, I: Index> Ranker<'a, I> {
                 entries = index.records(anywhere)?;
             }
             for entry in entries.iter().filter(|e| e.as_ref().path.agreement(&place.path) > 0.0) {
-                let sites = entry.as_ref().record.sites.iter();
-                let sites = sites.filter(|site| function_of(site) == place.function);
-                let lines = sites.filter_map(|site| Some((place.depth, site.function_lines?)));
-                clues.function_lines.extend(lines);
+                if index.standing(entry).is_none() {
+                    continue;
+                }
+                let Candidate { record, revision, .. } = entry.as_ref();
+                let sites = record.sites.iter().filter(|site| function_of(site) == place.function);
+                for lines in sites.filter_map(|site| site.function_lines) {
+                    clues.function_lines.push((place.depth, lines));
+                    clues.dating.note(revision, place, lines);
+                }
                 framed.push((at, entry.clone()));
             }
         }
@@ -116,7 +122,7 @@ impl<'a, I: Index> Ranker<'a, I> {
             }
             suspects.reserve(twins.len());
             for entry in twins.iter().chain(&entries) {
-                let suspect = self.with_wording(entry, id, hit.points, is_inner)?;
+                let suspect = self.with_wording(entry, id, hit.points, is_inner);
                 let is_credible =
                     |s: &Suspect<_>| is_due || s.evidence.pointing == Pointing::AtFunction;
                 suspects.extend(suspect.filter(is_credible).map(|suspect| Suspect {
@@ -133,18 +139,17 @@ impl<'a, I: Index> Ranker<'a, I> {
     /// The records of a wording that only shares words with the text.
     pub(crate) fn by_words(&mut self, id: u64, points: f32) -> Result<Suspects<I>, I::Error> {
         let twins = self.index.records(Filing::Wording(id))?;
-        let suspects = twins.iter().map(|entry| self.with_wording(entry, id, points, false));
-        suspects.filter_map(Result::transpose).collect()
+        Ok(twins.iter().filter_map(|entry| self.with_wording(entry, id, points, false)).collect())
     }
 
     fn with_wording(
-        &mut self,
+        &self,
         entry: &I::Entry,
         id: u64,
         points: f32,
         is_inner: bool,
-    ) -> Result<Option<Suspect<I::Entry>>, I::Error> {
-        let Some(standing) = self.index.standing(entry)? else { return Ok(None) };
+    ) -> Option<Suspect<I::Entry>> {
+        let standing = self.index.standing(entry)?;
         let forms = entry.as_ref().forms.iter().filter(|form| form.wording == id);
         let suspects = forms.map(|form| {
             let points = points + if form.is_own { 0.0 } else { WORDED_ELSEWHERE };
@@ -153,7 +158,7 @@ impl<'a, I: Index> Ranker<'a, I> {
                 ..self.suspect((entry, standing), form.site, points, is_inner)
             }
         });
-        Ok(suspects.reduce(|best, next| if order(&next) < order(&best) { next } else { best }))
+        suspects.reduce(|best, next| if order(&next) < order(&best) { next } else { best })
     }
 
     fn suspect(
@@ -180,7 +185,7 @@ impl<'a, I: Index> Ranker<'a, I> {
     }
 
     /// The sites of the pasted class in the innermost function that has any.
-    pub(crate) fn by_frame(&mut self, has_message: bool) -> Result<Suspects<I>, I::Error> {
+    pub(crate) fn by_frame(&self, has_message: bool) -> Suspects<I> {
         let mut suspects = Vec::new();
         for same_frame in self.framed.chunk_by(|a, b| a.0 == b.0) {
             let place = &self.clues.places[same_frame[0].0];
@@ -188,7 +193,7 @@ impl<'a, I: Index> Ranker<'a, I> {
                 break;
             }
             for (_, entry) in same_frame {
-                let Some(standing) = self.index.standing(entry)? else { continue };
+                let Some(standing) = self.index.standing(entry) else { continue };
                 for (at, site) in entry.as_ref().record.sites.iter().enumerate() {
                     let is_on_line = |line| (site.start_line..=site.end_line).contains(&line);
                     let is_there = match place.function {
@@ -208,7 +213,7 @@ impl<'a, I: Index> Ranker<'a, I> {
                 }
             }
         }
-        Ok(suspects)
+        suspects
     }
 
     /// The records that carry one of the pasted codes.
@@ -242,7 +247,7 @@ impl<'a, I: Index> Ranker<'a, I> {
         let entries = self.index.records(Filing::name(name))?;
         let is_in_crowd = entries.len() >= CROWD;
         for entry in entries.iter().filter(|entry| entry.as_ref().record.has_text()) {
-            let Some(standing) = self.index.standing(entry)? else { continue };
+            let Some(standing) = self.index.standing(entry) else { continue };
             let sites = entry.as_ref().record.sites.iter().enumerate();
             for (at, _) in sites.filter(|(_, site)| has_name(site)) {
                 let suspect = self.suspect((entry, standing), at, points, false);
@@ -253,18 +258,20 @@ impl<'a, I: Index> Ranker<'a, I> {
     }
 }
 
-/// The lowest comes first: of level sites, one that throws.
-fn order<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> (Reverse<i32>, Action) {
-    (Reverse((suspect.points * 1000.0) as i32), suspect.site().action)
+/// The lowest comes first: of level sites, one of the foremost revision, then one that throws.
+fn order<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> (Reverse<i32>, usize, Action) {
+    let rank = suspect.entry.as_ref().revision.rank();
+    (Reverse((suspect.points * 1000.0) as i32), rank, suspect.site().action)
 }
 
 /// Puts the best first, and keeps each record once however many forms and revisions it has.
 /// Level records stay in the index's order.
-pub(crate) fn sort<E: AsRef<Candidate>>(suspects: &mut Vec<Suspect<E>>) {
+pub(crate) fn sort<E: AsRef<Candidate> + Clone>(suspects: &mut Vec<Suspect<E>>) {
     if suspects.len() < 2 {
         return;
     }
     suspects.sort_by_cached_key(order);
+    keep_leading_revisions(suspects);
     let mut seen = FxHashSet::with_capacity_and_hasher(suspects.len(), FxBuildHasher);
     suspects.retain(|suspect| seen.insert(suspect.entry.as_ref().id));
 }

@@ -58,6 +58,8 @@ pub struct Finding<E> {
     pub is_slight: bool,
     /// The wording that fits, which twins share.
     pub wording: Option<u64>,
+    /// The library and version that the paste names for it, if its revision is another.
+    pub other_release: Option<(String, String)>,
 }
 
 /// Finds the links of an error, outermost first, each with up to `limit` findings.
@@ -135,7 +137,7 @@ fn gather<I: Index>(
     let message = window.text.slice(&(window.message..window.end));
     // A wrapper whose message was all its cause has no words of its own either.
     let is_told = !message.is_empty() || (ranker.clues.has_cause && ranker.clues.class.is_some());
-    suspects.extend(ranker.by_frame(is_told)?);
+    suspects.extend(ranker.by_frame(is_told));
     suspects.extend(ranker.by_code()?);
     // A class is a lead only if no message came with it, as when Rust prints a variant's fields.
     let class = ranker.clues.class.unwrap_or(last_segment(message));

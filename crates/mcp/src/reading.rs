@@ -79,6 +79,10 @@ fn brief(catalog: &Catalog, found: &Match, is_deepest: bool) -> Result<Vec<Strin
     let place = code(&format!("{}:{}", found.file_path, found.line_number));
     let mut lines = vec![format!("{label}: {place} of {} (id {})", found.repo, found.id)];
     lines.extend(found.verdict().map(|(verdict, reason)| format!("{verdict}: {reason}")));
+    lines.extend(found.version_warning().map(|why| format!("Another version: {}", Inline(&why))));
+    lines.extend(found.revision_summary.as_ref().map(|all| {
+        format!("Revision: {}. The error is in {}", Inline(&found.revision), Inline(all))
+    }));
     let site = &found.sites[0];
     let mut field = |label: &str, items: Vec<String>, joint: &str| {
         lines.extend((!items.is_empty()).then(|| format!("{label}: {}", items.join(joint))));

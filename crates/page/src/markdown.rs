@@ -28,6 +28,9 @@ pub fn markdown(entry: &Entry) -> String {
     let tag = language_tag(Language::of_path(&record.file_path));
     page.extend(record.source_code.as_ref().map(|source| fenced(&tag, source)));
     page.extend(permalink(entry));
+    page.extend(facts.revision_summary.as_ref().map(|all| {
+        format!("These lines are from {}. The error is in {}.", code(&facts.revision), escaped(all))
+    }));
     page.extend(rest.iter().flat_map(spell));
 
     page.push("---".to_owned());

@@ -13,9 +13,6 @@ use crate::{Error, Progress, Report, with_deep_stacks};
 
 type Tree = throwsite_source::Tree<Helper>;
 
-/// Ends the fingerprint of a revision that has its info and debug statements too.
-const ALL_LOGS: &str = " all-logs";
-
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
     pub target: &'a str,
@@ -55,9 +52,10 @@ pub(crate) fn scan_source(
     }
 
     let last = revisions.iter().find(|revision| revision.info.name == source.revision);
-    let had_all_logs = last.is_some_and(|last| last.info.fingerprint.ends_with(ALL_LOGS));
+    let had_all_logs = last.is_some_and(|last| last.info.has_all_logs());
     let all_logs = all_logs.unwrap_or(had_all_logs);
-    let (release, logs) = (env!("CARGO_PKG_VERSION"), if all_logs { ALL_LOGS } else { "" });
+    let (release, logs) =
+        (env!("CARGO_PKG_VERSION"), if all_logs { RevisionInfo::ALL_LOGS } else { "" });
     let method = format!(" {release} {VERSION} {}{logs}", source.origin);
     let fingerprint = |state: &str| format!("{state}{method}");
     let current = |state: &str| last.filter(|last| last.info.fingerprint == fingerprint(state));

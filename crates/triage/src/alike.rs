@@ -19,7 +19,7 @@ use crate::worker::Verdict;
 const BUDGET: usize = 24 << 20;
 const MATCH_BYTES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
-/// Learning reads all keys of the catalog first, which a short log would not repay.
+/// Learning a line costs many lookups, which a short log would not repay.
 const FIRST_LINE: usize = 1000;
 /// How many lines of one mask are kept that differ in digits that do matter.
 const MAX_VARIANTS: usize = 16;

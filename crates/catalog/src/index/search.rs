@@ -6,7 +6,7 @@ use rusqlite::types::FromSql;
 use rusqlite::{Params, params};
 use throwsite_matching::{CROWD, Filing, Filter, Key};
 
-use super::{filter, row};
+use super::{filter, piece_row, row};
 use crate::{Catalog, RecordKey, Result};
 
 /// A term that more wordings have than this only counts together with the others.
@@ -19,17 +19,18 @@ impl Catalog {
         filter::read(&self.db)
     }
 
-    /// Every piece that a wording is filed under.
-    pub fn pieces(&self) -> Result<Vec<Key>> {
-        let mut query = self.db.prepare("SELECT DISTINCT piece FROM pieces")?;
-        let pieces = query.query_map([], |row| row.get(0).map(|piece: i64| piece as Key))?;
-        Ok(pieces.collect::<rusqlite::Result<_>>()?)
+    /// The pieces that `mask_key` turns into this.
+    pub fn pieces_like(&self, mask: Key) -> Result<Vec<Key>> {
+        let query = "SELECT DISTINCT piece FROM pieces WHERE mask = ?";
+        let pieces = self.select_some(query, [mask as i64], usize::MAX)?;
+        Ok(pieces.into_iter().map(i64::cast_unsigned).collect())
     }
 
     /// The wordings that are filed under a piece.
     pub fn spellings(&self, piece: Key) -> Result<Vec<String>> {
-        let query = "SELECT spelling FROM pieces JOIN wordings ON key = wording WHERE piece = ?";
-        self.select_all(query, piece as i64)
+        let query = "SELECT spelling FROM pieces JOIN wordings ON key = wording
+                     WHERE mask = ? AND piece = ?";
+        self.select_some(query, piece_row(piece), usize::MAX)
     }
 
     /// The wordings that share most with these search terms, a rarer term counting for more.
@@ -59,7 +60,11 @@ impl Catalog {
         scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let mut spellings = Vec::new();
         for (key, _) in scores.into_iter().take(SIMILAR_WORDINGS) {
-            spellings.extend(self.select_all("SELECT spelling FROM wordings WHERE key = ?", key)?);
+            spellings.extend(self.select_some::<String>(
+                "SELECT spelling FROM wordings WHERE key = ?",
+                [key],
+                1,
+            )?);
         }
         Ok(spellings)
     }
@@ -91,10 +96,6 @@ impl Catalog {
 
     fn select_crowd(&self, query: &str, params: impl Params) -> Result<Vec<RecordKey>> {
         self.select_some(query, params, CROWD)
-    }
-
-    fn select_all(&self, query: &str, key: i64) -> Result<Vec<String>> {
-        self.select_some(query, [key], usize::MAX)
     }
 
     /// The limit is not in the SQL, since binding a `LIMIT` makes SQLite plan the query anew.

@@ -6,7 +6,7 @@ use rusqlite::{Transaction, params};
 use throwsite_matching::{Filing, Key, Wording, choose_keys};
 use throwsite_model::Record;
 
-use super::{Row, WORDING, filter, row};
+use super::{Row, WORDING, filter, piece_row, row};
 use crate::Result;
 use crate::replace::Reindex;
 
@@ -74,12 +74,13 @@ fn remove_unused_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> 
             gone.insert(key, ([first, last], spelling));
         }
     }
-    let mut delete_piece = tx.prepare("DELETE FROM pieces WHERE piece = ? AND wording = ?")?;
+    let mut delete_piece =
+        tx.prepare("DELETE FROM pieces WHERE (mask, piece, wording) = (?, ?, ?)")?;
     let mut delete_terms =
         tx.prepare("INSERT INTO terms (terms, rowid, text) VALUES ('delete', ?, ?)")?;
     for (key, (pieces, spelling)) in gone {
-        for piece in pieces {
-            delete_piece.execute([piece, key])?;
+        for [mask, piece] in pieces.map(|piece| piece_row(piece as Key)) {
+            delete_piece.execute([mask, piece, key])?;
         }
         delete_terms.execute(params![key, Wording::new(spelling).search_terms()])?;
     }
@@ -101,19 +102,21 @@ fn add_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> {
     new.sort_by_key(|(_, spelling)| spelling.len());
 
     let mut filter = filter::Writer::open(tx, 2 * new.len())?;
-    let mut count =
-        tx.prepare("SELECT count(*) FROM (SELECT 1 FROM pieces WHERE piece = ? LIMIT 64)")?;
+    let mut count = tx.prepare(
+        "SELECT count(*) FROM (SELECT 1 FROM pieces WHERE mask = ? AND piece = ? LIMIT 64)",
+    )?;
     let mut insert = tx.prepare("INSERT INTO wordings VALUES (NULL, ?, ?, ?, ?)")?;
-    let mut insert_piece = tx.prepare("INSERT INTO pieces VALUES (?, ?)")?;
+    let mut insert_piece = tx.prepare("INSERT INTO pieces VALUES (?, ?, ?)")?;
     let mut terms = Vec::new();
     for (id, spelling) in new {
         let wording = Wording::new(spelling);
-        let load = |piece: Key| count.query_row([piece as i64], |row| row.get::<_, u32>(0));
+        let load = |piece: Key| count.query_row(piece_row(piece), |row| row.get::<_, u32>(0));
         let pieces = choose_keys(&wording, |piece| filter.may_hold(piece), load)?;
         let (first, last) = (pieces[0] as i64, pieces[pieces.len() - 1] as i64);
         let key = insert.insert(params![id, wording.spelling(), first, last])?;
         for piece in pieces {
-            insert_piece.execute([piece as i64, key])?;
+            let [mask, signed] = piece_row(piece);
+            insert_piece.execute([mask, signed, key])?;
             filter.insert(piece);
         }
         terms.push((key, wording.search_terms()));

@@ -10,7 +10,9 @@ use proptest::sample::{self, select};
 use proptest::test_runner::RngSeed;
 use throwsite_catalog::Catalog;
 use throwsite_lookup::{Effort, Query, Searcher};
-use throwsite_matching::{Candidate, Filing, Filter, Index, Key, Standing, Wording, resolve};
+use throwsite_matching::{
+    Candidate, Filing, Filter, Index, Key, RevisionName, Standing, Wording, resolve,
+};
 use throwsite_paste::PastedError;
 
 use crate::fixture::{Placed, records, site, store};
@@ -26,7 +28,8 @@ impl Everything {
     fn of(repo: &str, sites: &[Placed]) -> Everything {
         let records = records(repo, sites).concat();
         let spellings: BTreeSet<_> = records.iter().flat_map(Filing::spellings).collect();
-        let candidate = |record| Arc::new(Candidate::new(record, repo.into(), "1".into()));
+        let revision = Arc::new(RevisionName::new(repo.into(), "1".into(), 0));
+        let candidate = |record| Arc::new(Candidate::new(record, revision.clone()));
         let mut candidates: Vec<_> = records.into_iter().map(candidate).collect();
         candidates.sort_by(|a, b| a.order(b));
         Everything {
@@ -49,6 +52,10 @@ impl Index for Everything {
         Ok(self.wordings.clone())
     }
 
+    fn keys_like(&mut self, _: Key) -> Result<Arc<[Key]>, Infallible> {
+        unreachable!("only triage asks this")
+    }
+
     fn similar(&mut self, _: &[&str]) -> Result<Vec<Arc<Wording>>, Infallible> {
         Ok(self.wordings.to_vec())
     }
@@ -59,8 +66,8 @@ impl Index for Everything {
         Ok(self.candidates.iter().filter(has_it).cloned().collect())
     }
 
-    fn standing(&mut self, _: &Arc<Candidate>) -> Result<Option<Standing>, Infallible> {
-        Ok(Some(Standing { is_wanted: true, is_current: true }))
+    fn standing(&self, _: &Arc<Candidate>) -> Option<Standing> {
+        Some(Standing { is_wanted: true, is_current: true })
     }
 }
 

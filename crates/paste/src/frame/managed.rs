@@ -1,6 +1,6 @@
 //! Frames of the JVM and .NET, with the compilers' made-up names undone.
 
-use super::{Style, in_file, name_and_version, non_empty};
+use super::{Style, in_file, non_empty, release};
 use crate::Frame;
 use crate::text::{is_capitalized, is_digits, is_name_byte, is_source_path, number};
 
@@ -22,13 +22,12 @@ pub(super) fn jvm(text: &str) -> Option<Frame> {
     let (class, method) = name.rsplit_once('.')?;
     let class = class.split("/0x").next()?.rsplit('/').next()?;
     let (owner, function) = unmangle(class, method);
-    let jar = rest.trim_start_matches(['~', '[']).split_once(".jar");
     Some(Frame {
         path: has_file.then(|| file.to_owned()),
         owner: Some(owner),
         function,
         line: line.parse().ok(),
-        release: jar.and_then(|(jar, _)| name_and_version(jar)),
+        release: release::of_jvm_frame(name, rest),
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod managed;
 mod native;
+mod release;
 mod scripted;
 
 pub(crate) use native::function as native_function;
@@ -113,29 +114,7 @@ pub(crate) fn length_at(text: &str) -> Option<usize> {
 /// A frame in this file, with the release that its path names.
 pub(crate) fn in_file(path: &str) -> Frame {
     let path = path.strip_prefix("file://").unwrap_or(path).replace('\\', "/");
-    Frame { release: release_in_path(&path), path: Some(path), ..Frame::default() }
-}
-
-/// Reads `gems/kiln-2.1/`, Cargo's `registry/src/*/kiln-2.1.0/`, and Go's or pnpm's `kiln@v2.1.0/`.
-fn release_in_path(path: &str) -> Option<(String, String)> {
-    let folders = path.rsplit_once('/')?.0;
-    let has_versions = folders.contains("gems/") || folders.contains("registry/src/");
-    folders.rsplit('/').find_map(|folder| match folder.rsplit_once('@') {
-        Some((name, version)) if !name.is_empty() => {
-            let is_version =
-                version.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-            is_version.then(|| (name.to_owned(), version.to_owned()))
-        }
-        _ => has_versions.then(|| name_and_version(folder))?,
-    })
-}
-
-/// Splits `kiln-core-2.1-beta` before its version.
-fn name_and_version(text: &str) -> Option<(String, String)> {
-    let starts_version =
-        |rest: &str| crate::text::number(rest).is_some_and(|(_, r)| r.starts_with('.'));
-    let (at, _) = text.match_indices('-').find(|(at, _)| starts_version(&text[at + 1..]))?;
-    Some((text[..at].to_owned(), text[at + 1..].to_owned()))
+    Frame { release: release::in_path(&path), path: Some(path), ..Frame::default() }
 }
 
 fn non_empty(text: &str) -> Option<String> {

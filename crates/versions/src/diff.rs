@@ -1,0 +1,174 @@
+//! What became of each error between two revisions.
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use throwsite_model::{Record, Severity, Template};
+
+use crate::pairing::{Placed, pair, printed};
+
+/// An error is in one list only: the first that fits it.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Diff<'a> {
+    pub removed: Vec<Side<'a>>,
+    pub reworded: Vec<Change<'a>>,
+    /// It prints the same, with another class, severity or code.
+    pub reclassified: Vec<Change<'a>>,
+    /// To another file or function.
+    pub moved: Vec<Change<'a>>,
+    pub added: Vec<Side<'a>>,
+    /// How many records of the old revision are in no list.
+    pub unchanged: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change<'a> {
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+    pub changes: Vec<Aspect>,
+}
+
+/// A way in which two sites differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Aspect {
+    Text,
+    Class,
+    Severity,
+    Code,
+    File,
+    Function,
+}
+
+/// An error as one revision has it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Side<'a> {
+    pub id: &'a str,
+    pub template: String,
+    pub message: &'a str,
+    pub message_pattern: String,
+    pub code: Option<&'a str>,
+    pub error_class: Option<&'a str>,
+    pub severity: Severity,
+    pub file_path: &'a str,
+    pub line_number: u32,
+    pub owner: Option<&'a str>,
+    pub function: Option<&'a str>,
+    /// Whether any site of the other revision prints this text, so that a rule for it still fires.
+    pub text_in_both: bool,
+}
+
+/// The sites with text of one revision.
+struct Sites<'a> {
+    all: Vec<Placed<'a>>,
+    texts: FxHashSet<String>,
+    /// Each file with each text that it prints.
+    held: FxHashSet<(&'a str, String)>,
+}
+
+impl<'a> Sites<'a> {
+    fn new(records: &[&'a Record]) -> Sites<'a> {
+        let placed =
+            |&record: &&'a Record| record.sites.iter().map(move |site| Placed { record, site });
+        let all: Vec<_> = records.iter().flat_map(placed).filter(|at| at.site.has_text()).collect();
+        let forms =
+            |&at: &Placed<'a>| at.site.templates.iter().map(move |t| (at.path(), printed(t)));
+        let held: FxHashSet<_> = all.iter().flat_map(forms).collect();
+        Sites { texts: held.iter().map(|(_, text)| text.clone()).collect(), all, held }
+    }
+
+    fn holds(&self, at: Placed<'a>) -> bool {
+        self.held.contains(&(at.path(), printed(&at.site.templates[0])))
+    }
+}
+
+/// Compares the records of two revisions. The lists keep the order in which they are given.
+pub fn diff<'a>(old_records: &[&'a Record], new_records: &[&'a Record]) -> Diff<'a> {
+    let (old, new) = (Sites::new(old_records), Sites::new(new_records));
+    let successors = pair(&old.all, &new.all);
+    let mut diff = Diff::default();
+    let (mut kept, mut arrived) = (FxHashSet::default(), FxHashSet::default());
+    let mut changes = Vec::new();
+    for (&before, after) in old.all.iter().zip(&successors) {
+        let Some(after) = after.map(|at| new.all[at]) else { continue };
+        kept.insert(&before.record.id);
+        arrived.insert(&after.record.id);
+        changes.extend(change((before, &old), (after, &new)));
+    }
+
+    // The sites of one record that went the same way are one change.
+    changes.sort_by_key(|change| change.changes[0] as u8);
+    let mut listed = FxHashSet::default();
+    changes.retain(|change| listed.insert((change.old.id, change.new.id)));
+    let order = |change: &Change<'a>| (change.old.file_path, change.old.line_number);
+    changes.sort_by_key(order);
+    let changed = changes.iter().map(|change| change.old.id).collect::<FxHashSet<_>>().len();
+    for change in changes {
+        match change.changes[0] {
+            Aspect::Text => diff.reworded.push(change),
+            Aspect::Class | Aspect::Severity | Aspect::Code => diff.reclassified.push(change),
+            Aspect::File | Aspect::Function => diff.moved.push(change),
+        }
+    }
+
+    let single = |records: &[&'a Record], paired: &FxHashSet<&String>, other: &Sites<'a>| {
+        let single =
+            records.iter().filter(|record| record.has_text() && !paired.contains(&record.id));
+        // A file that says the same once more, or once less, has the errors that it had.
+        let leads = single.map(|&record| Placed { record, site: record.lead() });
+        let leads = leads.filter(|&at| !other.holds(at));
+        leads.map(|at| side(at, &at.site.templates[0], other)).collect::<Vec<_>>()
+    };
+    diff.removed = single(old_records, &kept, &new);
+    diff.added = single(new_records, &arrived, &old);
+    let total = old_records.iter().filter(|record| record.has_text()).count();
+    diff.unchanged = total.saturating_sub(changed + diff.removed.len());
+    diff
+}
+
+fn change<'a>(
+    (before, old): (Placed<'a>, &Sites<'a>),
+    (after, new): (Placed<'a>, &Sites<'a>),
+) -> Option<Change<'a>> {
+    let (was, is) = (before.site, after.site);
+    let lost = missing(&was.templates, &is.templates);
+    let aspects = [
+        (Aspect::Text, lost.is_some()),
+        (Aspect::Class, was.error_class != is.error_class),
+        (Aspect::Severity, was.severity != is.severity),
+        (Aspect::Code, was.codes.first() != is.codes.first()),
+        (Aspect::File, before.path() != after.path()),
+        (Aspect::Function, before.function() != after.function()),
+    ];
+    let changes: Vec<_> = aspects.iter().filter(|aspect| aspect.1).map(|aspect| aspect.0).collect();
+    let gained = lost.and_then(|_| missing(&is.templates, &was.templates));
+    (!changes.is_empty()).then(|| Change {
+        old: side(before, lost.unwrap_or(&was.templates[0]), new),
+        new: side(after, gained.unwrap_or(&is.templates[0]), old),
+        changes,
+    })
+}
+
+/// The first form of a message that none of the others prints.
+fn missing<'a>(forms: &'a [Template], others: &[Template]) -> Option<&'a Template> {
+    let others: Vec<_> = others.iter().map(printed).collect();
+    forms.iter().find(|form| form.has_text() && !others.contains(&printed(form)))
+}
+
+fn side<'a>(Placed { record, site }: Placed<'a>, form: &Template, other: &Sites) -> Side<'a> {
+    Side {
+        id: &record.id,
+        template: form.to_string(),
+        message: &site.message,
+        message_pattern: form.pattern(),
+        code: site.codes.first().map(String::as_str),
+        error_class: site.error_class.as_deref(),
+        severity: site.severity,
+        file_path: &record.file_path,
+        line_number: site.start_line,
+        owner: site.owner.as_deref(),
+        function: site.function.as_deref(),
+        text_in_both: other.texts.contains(&printed(form)),
+    }
+}

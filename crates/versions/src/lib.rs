@@ -1,0 +1,10 @@
+//! Follows errors from one revision to another.
+
+mod diff;
+mod pairing;
+mod ranges;
+mod similarity;
+
+pub use diff::{Aspect, Change, Diff, Side, diff};
+pub use pairing::{is_same_error, successors};
+pub use ranges::describe_revisions;

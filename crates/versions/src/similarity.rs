@@ -1,0 +1,87 @@
+//! How alike two messages read.
+
+use throwsite_model::Template;
+
+/// What a word such as `the` weighs beside one that says something.
+const FILLER_WEIGHT: f32 = 0.25;
+const FILLERS: &[&str] = &[
+    "a",
+    "an",
+    "and",
+    "are",
+    "as",
+    "at",
+    "be",
+    "but",
+    "by",
+    "can",
+    "cannot",
+    "could",
+    "error",
+    "exception",
+    "failed",
+    "for",
+    "from",
+    "has",
+    "in",
+    "is",
+    "it",
+    "must",
+    "not",
+    "of",
+    "on",
+    "or",
+    "should",
+    "the",
+    "this",
+    "to",
+    "unable",
+    "was",
+    "when",
+    "while",
+    "with",
+];
+/// Words that agree this far are taken as forms of one.
+const STEM_CHARS: usize = 5;
+
+/// The distinct words of a message, sorted, each with its weight.
+pub(crate) struct Words(Vec<(String, f32)>);
+
+impl Words {
+    pub(crate) fn of(template: &Template) -> Words {
+        let mut words = Vec::new();
+        for word in template.literals().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
+        {
+            // Chinese and Japanese have no spaces, so each character stands for a word.
+            if word.chars().any(|c| c >= '\u{2e80}') {
+                words.extend(word.chars().map(|c| (c.to_string(), 1.0)));
+                continue;
+            }
+            for part in humps(word).map(str::to_lowercase) {
+                let is_filler = part.len() < 2 || FILLERS.contains(&part.as_str());
+                let stem = part.trim_end_matches('s').chars().take(STEM_CHARS).collect();
+                words.push((stem, if is_filler { FILLER_WEIGHT } else { 1.0 }));
+            }
+        }
+        words.sort_by(|a, b| a.0.cmp(&b.0));
+        words.dedup_by(|a, b| a.0 == b.0);
+        Words(words)
+    }
+
+    /// From 0 to 1. A message that only gained a sentence stays close to what it was.
+    pub(crate) fn similarity(&self, other: &Words) -> f32 {
+        let is_shared = |word: &&(String, f32)| {
+            other.0.binary_search_by(|theirs| theirs.0.cmp(&word.0)).is_ok()
+        };
+        let shared: f32 = self.0.iter().filter(is_shared).map(|word| word.1).sum();
+        let [ours, theirs] = [self, other].map(|all| all.0.iter().map(|word| word.1).sum::<f32>());
+        shared / (ours * theirs).sqrt().max(f32::MIN_POSITIVE)
+    }
+}
+
+/// `max`, `Size` of `maxSize`.
+fn humps(word: &str) -> impl Iterator<Item = &str> {
+    let humps =
+        word.as_bytes().chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
+    humps.filter_map(|hump| str::from_utf8(hump).ok())
+}
