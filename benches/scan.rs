@@ -24,7 +24,7 @@ struct Cost {
     wall: f64,
 }
 
-fn main() -> Result<()> {
+pub(crate) fn main() -> Result<()> {
     let folders: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
     ensure!(!folders.is_empty(), "usage: cargo bench --bench scan -- FOLDER...");
     folders.iter().try_for_each(|folder| compare(folder))
