@@ -59,6 +59,8 @@ impl Catalog {
         if format_of(&db)? < FORMAT {
             migrate(&db)?;
         }
+        // The inner pages of a million records' trees take about 8 MB.
+        db.execute_batch("PRAGMA cache_size = -12288")?;
         Ok(Catalog { db })
     }
 
