@@ -8,7 +8,7 @@ use throwsite_model::{Action, Language, Site};
 use super::graph::Graph;
 use super::text::is_word;
 use crate::eval::{quote, stretches};
-use crate::form::{Class, Span};
+use crate::form::Span;
 use crate::symbols::{FileId, Source, Type};
 
 /// How much of a site's first line is searched for its class.
@@ -29,7 +29,8 @@ impl<'a> ClassPaths<'a> {
         let language = Language::of_path(source.path)?;
         let separator = separator(language)?;
         let line = graph.lines(file).span(site.start_line).of(source.text);
-        let written = as_written(&line[..line.floor_char_boundary(LONGEST_LINE)], name, separator);
+        let on_line = as_written(&line[..line.floor_char_boundary(LONGEST_LINE)], name, separator);
+        let written = on_line.unwrap_or(name);
         let (root, rest) = written.split_at(written.find(separator).unwrap_or(written.len()));
 
         let import = graph.symbols.import(file, root).filter(|i| !i.module.starts_with('.'));
@@ -47,7 +48,10 @@ impl<'a> ClassPaths<'a> {
         };
         // In Python, a qualifier that no import gave is a variable.
         let spelled = (written != name && language != Language::Python).then(|| written.to_owned());
-        let path = imported.or_else(declared).or(spelled);
+        let path = on_line.filter(|_| language == Language::Ruby).and_then(|written| {
+            Some(self.ruby_constant(graph, file, site, &written[..root.len()])? + rest)
+        });
+        let path = path.or(imported).or_else(declared).or(spelled);
         match language {
             Language::Php => {
                 let is_standard = source.rules?.standard_parent(name).is_some();
@@ -56,6 +60,29 @@ impl<'a> ClassPaths<'a> {
             }
             _ => path.filter(|path| path != name),
         }
+    }
+
+    /// Ruby looks for a constant in each module around the line, from the innermost outwards.
+    fn ruby_constant(
+        &self,
+        graph: &Graph<'_, 'a>,
+        file: FileId,
+        site: &Site,
+        name: &'a str,
+    ) -> Option<String> {
+        let (text, line) =
+            (graph.symbols.sources[file].text, graph.lines(file).span(site.start_line));
+        let scope = ruby_scope(&text[..line.end()]);
+        let mut paths =
+            (0..=scope.len()).rev().map(|depth| [&scope[..depth], &[name]].concat().join("::"));
+        paths.find(|path| {
+            let declares_it = |home: &Source<'_>| {
+                let namesakes = graph.symbols.in_file(home.id, "", name).iter();
+                let mut types = namesakes.filter_map(|symbol| symbol.as_type());
+                types.any(|of| self.declared(graph, of, Language::Ruby).as_ref() == Some(path))
+            };
+            !graph.symbols.nearest(file, "", name, declares_it).is_empty()
+        })
     }
 
     fn declared(&self, graph: &Graph<'_, 'a>, of: Type<'a>, language: Language) -> Option<String> {
@@ -70,7 +97,16 @@ impl<'a> ClassPaths<'a> {
         let segments = match language {
             Language::Python if class.outer.is_some() => None,
             Language::Python => self.module(graph, home.path).map(|m| vec![m, of.name.into()]),
-            Language::Ruby => Some(ruby_nesting(home.text, class)),
+            Language::Ruby => {
+                let own = class.span.of(home.text).lines().next().and_then(ruby_module);
+                let names =
+                    ruby_scope(before.of(home.text)).into_iter().chain(own.or(Some(of.name)));
+                Some(names.map(str::to_owned).collect())
+            }
+            Language::Scala => {
+                let names = packages(before.of(home.text)).chain(namespaces(home, before));
+                Some(names.chain(nesting).collect())
+            }
             Language::Cpp | Language::CSharp | Language::Php => {
                 Some(namespaces(home, before).into_iter().chain(nesting).collect())
             }
@@ -111,7 +147,7 @@ fn separator(language: Language) -> Option<&'static str> {
 }
 
 /// The name with the qualifiers that the line gives it.
-fn as_written<'t>(line: &'t str, name: &'t str, separator: &str) -> &'t str {
+fn as_written<'t>(line: &'t str, name: &str, separator: &str) -> Option<&'t str> {
     let code = stretches(line).into_iter().filter(|(_, is_string)| !is_string);
     let mut paths =
         code.flat_map(|(code, _)| code.split(|c| !is_word(c) && !separator.contains(c)));
@@ -120,25 +156,28 @@ fn as_written<'t>(line: &'t str, name: &'t str, separator: &str) -> &'t str {
         let qualifiers = path.split(separator).take(at).map(|word| word.len() + separator.len());
         Some(&path[..qualifiers.sum::<usize>() + name.len()])
     };
-    paths.find_map(up_to_name).unwrap_or(name)
+    paths.find_map(up_to_name)
 }
 
 /// Scala may have several `package` lines, each inside the last.
 fn packages(code: &str) -> impl Iterator<Item = String> {
     let names = code.lines().filter_map(|line| line.strip_prefix("package "));
-    let names = names.map(|name| name.strip_prefix("object ").unwrap_or(name));
-    names.filter_map(|name| name.split([';', ' ', '{']).next()).map(str::to_owned)
+    let names = names.filter(|name| !name.contains('{'));
+    names.filter_map(|name| name.split([';', ' ']).next()).map(str::to_owned)
 }
 
-/// The namespaces that are still open at the end of the span.
+/// The namespaces, or blocks of a Scala package, that are still open at the end of the span.
 fn namespaces(source: &Source<'_>, span: Span) -> Vec<String> {
     let code = quote(source, span);
     let code = stretches(&code).into_iter().filter(|(_, is_string)| !is_string);
     let mut open = Vec::new();
     for statement in code.flat_map(|(code, _)| code.split_inclusive(['{', '}', ';'])) {
         let mut words = statement.trim_end_matches(['{', '}', ';']).split_whitespace().rev();
-        let name = words.next().filter(|_| words.next() == Some("namespace"));
-        let name = name.filter(|_| words.next() != Some("using"));
+        let name = words.next().filter(|_| match (words.next(), words.next()) {
+            (Some("namespace"), before) => before != Some("using"),
+            (Some("package"), _) | (Some("object"), Some("package")) => statement.ends_with('{'),
+            _ => false,
+        });
         match statement.chars().next_back() {
             Some('{') => open.push(name),
             Some('}') => drop(open.pop()),
@@ -148,21 +187,23 @@ fn namespaces(source: &Source<'_>, span: Span) -> Vec<String> {
     open.into_iter().flatten().map(str::to_owned).collect()
 }
 
-/// The class after the modules around it, each as its own line spells it: `class Kiln::Cracked`.
-fn ruby_nesting(text: &str, class: &Class) -> Vec<String> {
-    fn declared(line: &str) -> Option<&str> {
-        let mut words = line.split([' ', '<', ';']).filter(|word| !word.is_empty());
-        words.next().filter(|word| matches!(*word, "module" | "class")).and(words.next())
-    }
-    let own = class.span.of(text).lines().next().and_then(declared).unwrap_or(&class.name);
+/// The name that a line opens, as it spells it: `Kiln::Cracked`.
+fn ruby_module(line: &str) -> Option<&str> {
+    let mut words = line.split([' ', '<', ';']).filter(|word| !word.is_empty());
+    words.next().filter(|word| matches!(*word, "module" | "class")).and(words.next())
+}
+
+/// The modules and classes around the last line, outermost first, as its indentation shows them.
+fn ruby_scope(code: &str) -> Vec<&str> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut above = text[..class.span.start()].rsplit('\n').map(|line| line.trim_end_matches('\r'));
-    let (mut names, mut depth) = (vec![own], above.next().map_or(0, indent));
-    for line in above {
-        if let Some(name) = declared(line).filter(|_| indent(line) < depth) {
-            names.push(name);
+    let mut above = code.rsplit('\n').map(|line| line.trim_end_matches('\r'));
+    let (mut names, mut depth) = (Vec::new(), above.next().map_or(0, indent));
+    for line in above.filter(|line| line.trim_start().starts_with(char::is_alphabetic)) {
+        if indent(line) < depth {
+            names.extend(ruby_module(line).filter(|name| *name != "self"));
             depth = indent(line);
         }
     }
-    names.into_iter().rev().filter(|name| *name != "self").map(str::to_owned).collect()
+    names.reverse();
+    names
 }

@@ -335,6 +335,16 @@ fn a_class_has_the_name_that_code_elsewhere_needs() {
             "from heat import errors as e\ndef f():\n raise e.ColdError(COLD)",
             "heat.errors.ColdError",
         ),
+        (
+            "k.rb",
+            "module Heat\n  class Error < StandardError; end\n  module Gas\n    class Error < StandardError; end\n  end\n  def f\n    raise Error, COLD\n  end\nend",
+            "Heat::Error",
+        ),
+        (
+            "K.scala",
+            "package org\npackage old {\n}\npackage heat {\nclass ColdException(m: String) extends Exception(m)\nobject K { def f() = throw new ColdException(COLD) }\n}\n",
+            "org.heat.ColdException",
+        ),
     ] {
         assert_eq!(one(file, code), expected, "{code}");
     }
