@@ -60,6 +60,7 @@ missing-configuration Environment variable KILN_URL is not set
 missing-dependency The plotting extra is not installed
 missing-required-value glaze must not be null
 not-found No such glaze: {name}
+not-found No cycle found among the glazes
 numerical-failure The heat model did not converge
 out-of-memory Not enough memory for the heat map
 out-of-order The steps of a schedule must be sorted by time
@@ -110,6 +111,8 @@ fn a_word_in_another_sense_selects_nothing() {
         "The pot cracked",
         "The spare lid is not null",
         "A required parameter may not follow an optional one",
+        "A cone should not be specified",
+        "The top shelf is not reachable",
         "The fan cannot be disabled",
         "Failed to handle the pot",
         "Cannot import the glaze",
