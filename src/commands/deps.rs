@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use throwsite_catalog::Catalog;
 use throwsite_lookup::Scope;
-use throwsite_scan::{Done, Error, Gaps};
+use throwsite_scan::{Done, Error, Survey};
 use throwsite_source::{Target, without_credentials};
 
 use super::Outcome;
@@ -23,7 +23,7 @@ pub(crate) struct Project {
     /// Nothing for a project that is only a list of dependencies.
     own: Option<Scans>,
     installed: Scans,
-    gaps: Gaps,
+    pub(crate) survey: Survey,
 }
 
 impl Project {
@@ -34,7 +34,7 @@ impl Project {
         all_logs: Option<bool>,
     ) -> Result<Project> {
         let bar = Bar::new(folder);
-        let (targets, gaps) = throwsite_scan::dependencies(catalog, Path::new(folder))
+        let (targets, survey) = throwsite_scan::dependencies(catalog, Path::new(folder))
             .map_err(|error| failure(&without_credentials(folder), error))?;
         let mut own = bar.scan(catalog, Target::expand(folder, None), name, all_logs);
         own.done.retain(|scan| !matches!(scan.result, Err(Error::NoSource { .. })));
@@ -47,7 +47,7 @@ impl Project {
         // Others share these versions, so the lack of --all-logs takes nothing from them.
         let all_logs = all_logs.filter(|all| *all);
         let installed = Bar::new("dependencies").scan(catalog, targets, None, all_logs);
-        Ok(Project { own: Some(own).filter(|own| !own.done.is_empty()), installed, gaps })
+        Ok(Project { own: Some(own).filter(|own| !own.done.is_empty()), installed, survey })
     }
 
     /// As the result of `scan`.
@@ -61,18 +61,18 @@ impl Project {
         };
         match json {
             true => {
-                self.gaps.missing.iter().try_for_each(|missing| view::json_line(out, missing))?
+                self.survey.missing.iter().try_for_each(|missing| view::json_line(out, missing))?
             }
-            false => view::gaps::write_missing(out, &self.gaps, usize::MAX)?,
+            false => view::survey::write_missing(out, &self.survey, usize::MAX)?,
         }
         out.flush()?;
-        view::gaps::write_warnings(&mut anstream::stderr(), &self.gaps)?;
+        view::survey::write_warnings(&mut anstream::stderr(), &self.survey, &[])?;
         Ok(outcome)
     }
 
     pub(crate) fn scope(&self) -> Scope {
-        let own = self.own.iter().flat_map(|own| self.gaps.revisions(&own.done));
-        own.chain(self.gaps.revisions(&self.installed.done)).collect()
+        let own = self.own.iter().flat_map(|own| self.survey.revisions(&own.done));
+        own.chain(self.survey.revisions(&self.installed.done)).collect()
     }
 
     /// Says what precedes an answer. With nothing new to scan, what is missing is said again only
@@ -92,10 +92,9 @@ impl Project {
             view::summary::write_many(&mut brief, &self.installed.done, self.installed.took)?;
         }
         if has_new || !is_sure {
-            view::gaps::write_missing(&mut brief, &self.gaps, MISSING_IN_BRIEF)?;
+            view::survey::write_missing(&mut brief, &self.survey, MISSING_IN_BRIEF)?;
         }
-        view::gaps::write_warnings(&mut brief, &self.gaps)?;
-        view::gaps::write_failures(&mut brief, &self.installed.done)?;
+        view::survey::write_warnings(&mut brief, &self.survey, &self.installed.done)?;
         if !brief.is_empty() {
             brief.push(b'\n');
         }

@@ -83,7 +83,7 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     } else if answer.matches.is_empty() {
         view::no_match::write(out, &catalog, &query)?;
     } else {
-        view::answer::write(out, &catalog, &answer)?;
+        view::answer::write(out, &catalog, &answer, project.as_ref().map(|it| &it.survey))?;
     }
     Ok(if answer.matches.is_empty() { Outcome::NotFound } else { Outcome::Success })
 }

@@ -6,13 +6,20 @@ use anyhow::Result;
 use throwsite_catalog::Catalog;
 use throwsite_lookup::{Answer, Match, Value};
 use throwsite_model::Template;
+use throwsite_scan::Survey;
 
 use super::diagnostic::{Diagnostic, clipped, write_field};
 use super::prose::write_steps;
 use super::style::{BOLD, DIM, HOLE, WARNING};
+use super::survey::from_here;
 use super::{Inline, counted};
 
-pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, answer: &Answer) -> Result<()> {
+pub(crate) fn write(
+    out: &mut dyn Write,
+    catalog: &Catalog,
+    answer: &Answer,
+    installed: Option<&Survey>,
+) -> Result<()> {
     for (number, chain) in answer.chains().iter().enumerate() {
         for (at, found) in chain.iter().enumerate() {
             if number + at > 0 {
@@ -25,7 +32,7 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, answer: &Answer) -> 
                 _ => writeln!(out, "{BOLD}Which led to{BOLD:#}")?,
             }
             let rivals = answer.rivals(found);
-            write_match(out, catalog, found, &rivals.collect::<Vec<_>>())?;
+            write_match(out, catalog, found, &rivals.collect::<Vec<_>>(), installed)?;
         }
     }
     Ok(())
@@ -36,6 +43,7 @@ fn write_match(
     catalog: &Catalog,
     found: &Match,
     rivals: &[&Match],
+    installed: Option<&Survey>,
 ) -> Result<()> {
     let site = (found.line_number, &found.error_class);
     let diagnostic = Diagnostic::read(catalog, &found.id, &found.revision, site)?;
@@ -52,6 +60,12 @@ fn write_match(
     if found.confident {
         write_steps(out, "try", found.first_fixes(catalog, &diagnostic.stored, 2)?)?;
     }
+    let file = installed.and_then(|it| it.file(&found.repo, &found.revision, &found.file_path));
+    write_field(
+        out,
+        "file",
+        file.map(|file| format!("{}:{}", from_here(&file), found.line_number)),
+    )?;
     diagnostic.write_link(out)?;
     let rev = match diagnostic.stored.revision.is_default {
         true => String::new(),

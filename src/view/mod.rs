@@ -4,13 +4,13 @@ pub(crate) mod answer;
 mod diagnostic;
 pub(crate) mod diff;
 pub(crate) mod explain;
-pub(crate) mod gaps;
 pub(crate) mod no_match;
 mod prose;
 pub(crate) mod record;
 mod safe;
 pub(crate) mod style;
 pub(crate) mod summary;
+pub(crate) mod survey;
 pub(crate) mod triage;
 pub(crate) mod triage_page;
 

@@ -28,6 +28,11 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, query: &Query<'_>) -
         }
     }
 
+    if query.within.is_some() {
+        let advice = "\nThe text may come from the runtime, the operating system or another program.\n\
+                      Info and debug lines are found only after `throwsite scan --deps --all-logs`.";
+        return Ok(writeln!(out, "{advice}")?);
+    }
     match trace_origin(query.text) {
         Some(place) => {
             let place = Inline(&place);

@@ -2,6 +2,7 @@
 
 mod archives;
 mod catalog;
+mod deps;
 mod diff;
 mod explain;
 mod git;

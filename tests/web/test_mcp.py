@@ -61,6 +61,27 @@ def test_the_contract_tools(shared, server, transport, mode):
     talk(stdio(shared) if transport == "stdio" else f"{server.url}/mcp", conversation, mode=mode)
 
 
+def test_an_agent_finds_a_crash_in_a_dependency(empty):
+    project = empty.folder / "studio"
+    package = project / "node_modules" / "glaze"
+    package.mkdir(parents=True)
+    (project / "package.json").write_text('{"dependencies": {"glaze": "^2", "cone": "^1"}}')
+    (package / "package.json").write_text('{"name": "glaze", "version": "2.1.0"}')
+    (package / "mix.js").write_text("throw new Error(`cannot mix ${n} oxides in one glaze`)")
+
+    async def conversation(client):
+        message = "Error: cannot mix 9 oxides in one glaze"
+        texts = await call(client, "scan_project", path=str(project), deps=True, message=message)
+        summary, answer = json.loads(texts[0]), json.loads(texts[1])
+        assert summary["dependencies"] == 1
+        assert summary["missing"] == {f"`npm install` in {project}": ["npm/cone ^1"]}
+        [found] = answer["matches"]
+        assert (found["repo"], found["revision"]) == ("npm/glaze", "2.1.0")
+        assert f"{package}/mix.js" in texts[2]
+
+    talk(stdio(empty), conversation)
+
+
 def test_an_agent_scans_triages_and_explains(empty):
     log = empty.folder / "kiln.log"
     log.write_text("".join(f"ERROR Cannot fit {n} pots on top\n" for n in range(10, 13)))

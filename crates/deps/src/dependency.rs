@@ -1,6 +1,6 @@
 //! One dependency, and where its code is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use throwsite_source::{Ecosystem, Identity};
 
@@ -64,6 +64,14 @@ impl Dependency {
 }
 
 impl Code {
+    /// The folder from which its files' paths start.
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Code::Working(root) | Code::Folder(root) | Code::Parts { root, .. } => Some(root),
+            Code::Archive(_) | Code::Missing(_) => None,
+        }
+    }
+
     pub(crate) fn missing(command: &str, folder: impl Into<PathBuf>) -> Code {
         Code::Missing(Fetch { command: command.to_owned(), folder: folder.into() })
     }

@@ -1,6 +1,7 @@
 //! The tools that coding agents call, over MCP.
 
 mod local;
+mod project;
 mod reading;
 mod tools;
 

@@ -11,21 +11,9 @@ use serde::Deserialize;
 use serde_json::json;
 use throwsite_catalog::Catalog;
 use throwsite_check::{Draft, Library, Subject};
-use throwsite_scan::Request;
 use throwsite_triage::{Group, Input, Options, Progress, Unmatched};
 
 use crate::tools::Texts;
-
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Scan {
-    /// A folder or file on this machine.
-    path: PathBuf,
-    /// The owner/name to store it under, if not its origin's or local/FOLDER.
-    name: Option<String>,
-    /// Also catalogs info and debug statements.
-    #[serde(rename = "allLogs")]
-    all_logs: Option<bool>,
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Triage {
@@ -58,27 +46,9 @@ fn add_draft(schema: &mut schemars::Schema) {
 }
 
 /// No shell stands between an agent and us to expand `~`.
-fn at_home(path: &Path) -> PathBuf {
+pub(crate) fn at_home(path: &Path) -> PathBuf {
     let expanded = path.strip_prefix("~").ok().zip(std::env::home_dir());
     expanded.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
-}
-
-pub(crate) fn scan(catalog: &mut Catalog, scan: Scan) -> Result<Texts> {
-    // As typed, a folder that does not exist could be taken for a repo to clone.
-    let path = at_home(&scan.path).canonicalize();
-    let path = path.with_context(|| format!("cannot read {}", scan.path.display()))?;
-    let target = path.to_str().context("the path is not UTF-8")?;
-    let name = scan.name.as_deref().filter(|name| !name.is_empty());
-    let request = Request { target, name, all_logs: scan.all_logs, ..Request::default() };
-    let report = throwsite_scan::scan(catalog, request, &|_| {})?;
-    let summary = json!({
-        "repo": report.repo,
-        "revision": report.revision,
-        "sourceFiles": report.source_files,
-        "errorCount": report.error_count,
-        "unchanged": report.unchanged,
-    });
-    Ok(vec![summary.to_string()])
 }
 
 pub(crate) fn triage(catalog: &Path, triage: Triage) -> Result<Texts> {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use throwsite_catalog::Catalog;
 use throwsite_dataset::Imported;
-use throwsite_lookup::{Entry, Match, Query, Repos};
+use throwsite_lookup::{Answer, Entry, Match, Query, Repos};
 use throwsite_model::code_span;
 use throwsite_page::{Inline, qualified};
 use throwsite_readers::Reader;
@@ -50,23 +50,31 @@ pub(crate) fn search(reader: &mut Reader<'_>, search: Search, base_url: &str) ->
     let mut answer =
         reader.searcher.lookup(&Query { repo, limit, ..Query::new(&search.message) })?;
     answer.make_absolute(base_url);
+    present(reader.catalog, &answer, &search.message, repo.unwrap_or("the catalog"))
+}
 
+/// The answer as JSON, then in a few lines. `searched` says where it was looked for.
+pub(crate) fn present(
+    catalog: &Catalog,
+    answer: &Answer,
+    message: &str,
+    searched: &str,
+) -> Result<Texts> {
     let mut lines = Vec::new();
     let chains = answer.chains();
     let best = chains.iter().flat_map(|chain| chain.iter().enumerate());
     for (at, found) in best.take(BRIEFS) {
-        lines.extend(brief(reader.catalog, found, at == 0)?);
+        lines.extend(brief(catalog, found, at == 0)?);
     }
     if lines.is_empty() {
         lines.push(format!(
-            "No match in {}. Other code or another version may have printed this, and info and \
-             debug lines are found only after a scan of all logs.",
-            repo.unwrap_or("the catalog")
+            "No match in {searched}. Other code or another version may have printed this, and info and \
+             debug lines are found only after a scan of all logs."
         ));
-        let origin = throwsite_lookup::trace_origin(&search.message);
+        let origin = throwsite_lookup::trace_origin(message);
         lines.extend(origin.map(|origin| format!("The trace starts in {}.", code(&origin))));
     }
-    Ok(vec![serde_json::to_string(&answer)?, lines.join("\n")])
+    Ok(vec![serde_json::to_string(answer)?, lines.join("\n")])
 }
 
 /// What an agent needs to act on a match without another call.

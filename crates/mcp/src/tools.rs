@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use throwsite_catalog::Catalog;
 
-use crate::{Caller, Tools, local, reading};
+use crate::{Caller, Tools, local, project, reading};
 
 /// What a tool answers: a few pieces of text.
 pub(crate) type Texts = Vec<String>;
@@ -37,10 +37,11 @@ pub(crate) fn offered_to(caller: Caller) -> Vec<Tool> {
     ];
     if caller == Caller::Owner {
         tools.extend([
-            tool::<local::Scan>(
+            tool::<project::Scan>(
                 "scan_project",
                 "Catalogs the errors of a local folder, without running its code. Use it when \
-                 search_error finds nothing, or the code has changed.",
+                 search_error finds nothing, or the code has changed. With deps and a message, it \
+                 finds the line of a crash in the exact versions that the project has installed.",
                 writes().open_world(false),
             ),
             tool::<local::Triage>(
@@ -93,7 +94,7 @@ impl Tools {
             }
             "scan_project" => {
                 let scan = read(arguments)?;
-                self.write(|catalog| local::scan(catalog, scan)).await
+                self.write(move |catalog| project::scan(catalog, scan, &base_url)).await
             }
             "save_explanation" => {
                 let save = read(arguments)?;

@@ -10,15 +10,17 @@ use throwsite_source::{Identity, Source, Target};
 
 use crate::{Done, Error};
 
-/// What is known of a project's dependencies apart from those that can be scanned.
+/// What is known of a project's dependencies, beyond what their scans report.
 #[derive(Default)]
-pub struct Gaps {
+pub struct Survey {
     /// Neither on this machine nor in the catalog.
     pub missing: Vec<Missing>,
     /// What could not be found out, and what would help.
     pub warnings: Vec<String>,
     /// The repo and revision of each that only the catalog has.
     cataloged: Vec<(String, String)>,
+    /// The folder of each that is not in an archive, by its repo and revision.
+    folders: HashMap<(String, String), PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -33,13 +35,14 @@ pub struct Missing {
 }
 
 /// A target for each version that the project in this folder has installed.
-pub fn dependencies(catalog: &Catalog, project: &Path) -> Result<(Vec<Target>, Gaps), Error> {
+pub fn dependencies(catalog: &Catalog, project: &Path) -> Result<(Vec<Target>, Survey), Error> {
     let project = project.canonicalize().ok().filter(|path| path.is_dir());
     let found = throwsite_deps::find(&project.ok_or(Error::NoProject)?, &Machine::this());
-    let mut gaps = Gaps { warnings: found.warnings, ..Gaps::default() };
+    let mut survey = Survey { warnings: found.warnings, ..Survey::default() };
     let (mut targets, mut holders) = (Vec::new(), HashMap::new());
     for Dependency { identity, code } in found.dependencies {
         let label = format!("{} {}", identity.repo, identity.revision);
+        let folder = code.folder().map(Path::to_owned);
         let source = match code {
             Code::Folder(root) => Ok(Source::installed(identity, root, None)),
             Code::Parts { root, parts } => {
@@ -52,13 +55,17 @@ pub fn dependencies(catalog: &Catalog, project: &Path) -> Result<(Vec<Target>, G
                 Err(error) => Err(error),
             },
             Code::Missing(fetch) => {
-                gaps.add(catalog, identity, fetch)?;
+                survey.add(catalog, identity, fetch)?;
                 continue;
             }
         };
-        targets.push(Target { label, source });
+        if let (Ok(source), Some(folder)) = (&source, folder) {
+            survey.folders.insert((source.name.clone(), source.revision.clone()), folder);
+        }
+        targets
+            .push(source.map_or_else(|error| Target { label, source: Err(error) }, Target::from));
     }
-    Ok((targets, gaps))
+    Ok((targets, survey))
 }
 
 fn archive(identity: Identity, path: PathBuf) -> throwsite_source::Result<Source> {
@@ -89,7 +96,7 @@ fn under_a_free_name(
     Ok(source)
 }
 
-impl Gaps {
+impl Survey {
     fn add(&mut self, catalog: &Catalog, identity: Identity, fetch: Fetch) -> Result<(), Error> {
         let Identity { repo, revision, .. } = identity;
         if catalog.revisions(&repo)?.iter().any(|held| held.info.name == revision) {
@@ -101,10 +108,24 @@ impl Gaps {
         Ok(())
     }
 
+    /// Where a dependency's file is on this machine.
+    pub fn file(&self, repo: &str, revision: &str, path: &str) -> Option<PathBuf> {
+        let folder = self.folders.get(&(repo.to_owned(), revision.to_owned()))?;
+        Some(folder.join(path)).filter(|file| file.is_file())
+    }
+
     /// The repo and revision of each dependency that the catalog has after these scans.
     pub fn revisions<'a>(&'a self, scans: &'a [Done]) -> impl Iterator<Item = (&'a str, &'a str)> {
         let reports = scans.iter().filter_map(|scan| scan.result.as_ref().ok());
         let cataloged = self.cataloged.iter().map(|(repo, name)| (&repo[..], &name[..]));
         reports.map(|report| (&report.repo[..], &report.revision[..])).chain(cataloged)
+    }
+}
+
+impl Done {
+    /// Why a dependency could not be scanned. Many rightly have no source, which is no failure.
+    pub fn complaint(&self) -> Option<String> {
+        let error = self.result.as_ref().err().filter(|e| !matches!(e, Error::NoSource { .. }))?;
+        Some(format!("cannot scan {}: {error}", self.label))
     }
 }

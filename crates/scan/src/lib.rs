@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use deps::{Gaps, Missing, dependencies};
+pub use deps::{Missing, Survey, dependencies};
 pub use many::{Done, scan_all};
 pub use report::{Error, Progress, Report};
 pub use run::{Request, scan, sites_of};

@@ -228,7 +228,9 @@ impl Walk<'_> {
 
     fn visit_folder(&mut self, path: &str, name: &str, inherited: Option<Reason>) {
         let folder = format!("{path}/");
-        let is_virtualenv = is_plain_file(&self.root.join(path).join(VIRTUALENV_MARK));
+        let marks = [VIRTUALENV_MARK, "conda-meta/history"];
+        let is_virtualenv =
+            marks.iter().any(|mark| is_plain_file(&self.root.join(path).join(mark)));
         let by_name =
             is_virtualenv.then_some(Reason::Vendored).or(conventions::by_folder_name(name));
         let reason = by_name.or_else(|| self.ignored(path, true, inherited));

@@ -1,0 +1,50 @@
+//! What a project depends on but could not be scanned.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use throwsite_scan::{Done, Survey};
+
+use super::Inline;
+use super::style::{BOLD, WARNING};
+
+/// What could not be found out, and which of these scans failed.
+pub(crate) fn write_warnings(
+    out: &mut dyn Write,
+    survey: &Survey,
+    scans: &[Done],
+) -> io::Result<()> {
+    let mut all = survey.warnings.iter().cloned().chain(scans.iter().filter_map(Done::complaint));
+    all.try_for_each(|text| writeln!(out, "{WARNING}warning{WARNING:#}: {}", Inline(&text)))
+}
+
+/// For each command, the first `most` of the dependencies that it gets.
+pub(crate) fn write_missing(out: &mut dyn Write, survey: &Survey, most: usize) -> io::Result<()> {
+    let mut by_command: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for missing in &survey.missing {
+        let label = format!("{} {}", missing.repo, missing.revision).trim_end().to_owned();
+        by_command.entry((&missing.folder, &missing.command)).or_default().push(label);
+    }
+    for ((folder, command), labels) in by_command {
+        let place = match &from_here(Path::new(folder))[..] {
+            "" => String::new(),
+            folder => format!(" in {folder}"),
+        };
+        let mut names = labels[..labels.len().min(most)].join(", ");
+        if labels.len() > most {
+            names += &format!(" and {} more", labels.len() - most);
+        }
+        let (names, them) = (Inline(&names), if labels.len() == 1 { "it" } else { "them" });
+        writeln!(out, "  {WARNING}missing{WARNING:#}  {names}")?;
+        writeln!(out, "           to get {them}, run {BOLD}`{command}`{BOLD:#}{place}")?;
+    }
+    Ok(())
+}
+
+/// A path from the current folder if it is inside that, safe to print.
+pub(super) fn from_here(path: &Path) -> String {
+    let here = Path::new(".").canonicalize().ok();
+    let short = here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path);
+    Inline(&short.to_string_lossy()).to_string()
+}
