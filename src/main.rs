@@ -35,6 +35,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
+  ./app 2>&1 | throwsite lookup --deps         answer from this project and its dependencies
   throwsite lookup --in . 'shelf B is full'    scan this folder, then answer from it
   throwsite scan apache/zookeeper              add a repo from GitHub to the catalog
   throwsite lookup < trace.txt                 answer from the whole catalog";

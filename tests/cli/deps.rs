@@ -148,3 +148,27 @@ fn a_traceback_leads_to_the_distribution_and_nothing_of_the_project_is_run() {
     assert_eq!(place(&sandbox, "app", &crash), "pypi/glaze 1.2 glaze/__init__.py:2");
     assert!(!sandbox.path("ran").exists());
 }
+
+#[test]
+fn a_zip_of_yarn_is_read_as_it_would_be_installed() {
+    let sandbox = Sandbox::new();
+    let package = "node_modules/@kiln/glaze";
+    sandbox.write(
+        &format!("{package}/package.json"),
+        r#"{"name": "@kiln/glaze", "version": "1.0.0"}"#,
+    );
+    sandbox.write(&format!("{package}/src/index.ts"), "export {};");
+    sandbox.write(
+        &format!("{package}/dist/mix.js"),
+        "throw new Error(`cannot mix ${n} oxides in one glaze`);",
+    );
+    succeed(sandbox.command("python3").args(["-m", "zipfile", "-c", "glaze.zip", "node_modules"]));
+    let versions = json!([["npm:1.0.0", {"packageLocation": format!("../glaze.zip/{package}/")}]]);
+    let map = json!({"packageRegistryData": [["@kiln/glaze", versions]]});
+    sandbox.write("app/.pnp.cjs", format!("const RAW_RUNTIME_STATE =\n'{map}';"));
+    sandbox.write("app/package.json", "{}");
+    assert_eq!(place(&sandbox, "app", CRASH), "npm/@kiln~glaze 1.0.0 dist/mix.js:1");
+
+    sandbox.write("glaze.zip", "not opened again");
+    assert_eq!(throwsite(&sandbox, "scan --deps app", "").code, 0);
+}

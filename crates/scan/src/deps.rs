@@ -49,7 +49,7 @@ pub fn dependencies(catalog: &Catalog, project: &Path) -> Result<(Vec<Target>, S
                 let files = throwsite_deps::files_in(&root, parts);
                 Ok(Source::installed(identity, root, Some(files)))
             }
-            Code::Archive(path) => archive(identity, path),
+            Code::Archive(path) => Ok(Source::packed(identity, path)),
             Code::Working(folder) => match Source::open(&folder.to_string_lossy(), None) {
                 Ok(source) => Ok(under_a_free_name(catalog, source, identity, &mut holders)?),
                 Err(error) => Err(error),
@@ -66,17 +66,6 @@ pub fn dependencies(catalog: &Catalog, project: &Path) -> Result<(Vec<Target>, S
             .push(source.map_or_else(|error| Target { label, source: Err(error) }, Target::from));
     }
     Ok((targets, survey))
-}
-
-fn archive(identity: Identity, path: PathBuf) -> throwsite_source::Result<Source> {
-    let mut source = Source::open(&path.to_string_lossy(), None)?;
-    Identity {
-        repo: source.name,
-        revision: source.revision,
-        origin: source.origin,
-        is_release: source.is_release,
-    } = identity;
-    Ok(source)
 }
 
 /// A folder keeps the name that a scan of it alone gives. Nobody can be asked for another if that

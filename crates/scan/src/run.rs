@@ -61,7 +61,11 @@ pub(crate) fn scan_source(
     let current = |state: &str| last.filter(|last| last.info.fingerprint == fingerprint(state));
     let released =
         last.filter(|last| source.is_release && last.info.fingerprint.ends_with(&method));
-    if let Some(revision) = released.or_else(|| current(source.known_state()?)) {
+    if let Some(revision) = released {
+        return unchanged(&mut catalog(), revision);
+    }
+    let source = source.opened()?;
+    if let Some(revision) = source.known_state().and_then(current) {
         return unchanged(&mut catalog(), revision);
     }
     let tree: Tree = with_deep_stacks(|| source.read(throwsite_sites::reads))?;

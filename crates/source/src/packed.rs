@@ -85,7 +85,8 @@ impl Packed {
         let text = |key: &str| manifest[key].as_str().map(str::to_owned);
         let (name, version) = (text("name")?, text("version")?);
         let is_packed = self.path.to_string_lossy().ends_with(&format!("-{version}.tgz"));
-        let is_packed = is_packed || top == "package/" || is(Ecosystem::Npm);
+        let is_packed =
+            is_packed || top == "package/" || top.starts_with(YARN_TOP) || is(Ecosystem::Npm);
         is_packed.then_some((Ecosystem::Npm, name, version))
     }
 
@@ -147,6 +148,7 @@ impl Packed {
 }
 
 const WHEEL: &str = ".dist-info/METADATA";
+const YARN_TOP: &str = "node_modules/";
 const GEM_FILES: &str = "data.tar.gz";
 
 /// An archive's paths, and the text of the files near its top that may name it.
@@ -161,7 +163,7 @@ impl Index {
         let mut index = Index::default();
         read_archive(archive, &mut |entry| {
             let path = entry.path.to_owned();
-            let name = path.split_once('/').map_or(&*path, |(_, name)| name);
+            let name = &path[top_folder(&path).map_or(0, str::len)..];
             let names = ["METADATA", "PKG-INFO", "Cargo.toml", "package.json", "metadata.gz"];
             if names.contains(&name) && entry.size <= MAX_METADATA_BYTES {
                 let bytes = entry.bytes()?;
@@ -175,7 +177,7 @@ impl Index {
     }
 
     fn top(&self) -> String {
-        let first = self.paths.first().and_then(|path| Some(&path[..=path.find('/')?]));
+        let first = self.paths.first().and_then(|path| top_folder(path));
         first.filter(|top| self.is_all_under(top)).unwrap_or_default().to_owned()
     }
 
@@ -192,6 +194,13 @@ impl Index {
     fn is_all_under(&self, folder: &str) -> bool {
         self.paths.iter().all(|path| path.starts_with(folder))
     }
+}
+
+/// A path's first folder. In a zip of Yarn's cache, that is `node_modules/NAME/`.
+fn top_folder(path: &str) -> Option<&str> {
+    let depth =
+        path.strip_prefix(YARN_TOP).map_or(0, |name| 1 + usize::from(name.starts_with('@')));
+    path.match_indices('/').nth(depth).map(|(end, _)| &path[..=end])
 }
 
 /// What macOS adds to the archives that it makes.

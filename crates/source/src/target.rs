@@ -56,6 +56,8 @@ enum Place {
         files: Option<Vec<String>>,
     },
     File(PathBuf),
+    /// An archive or a JAR that nothing has looked into.
+    Unopened(PathBuf),
     Archive(Packed),
     Published(Release),
     /// `head` is the commit that is checked out there, with its files.
@@ -106,6 +108,19 @@ impl Source {
         Source::known_as(identity, Place::Installed { root, files })
     }
 
+    /// A package in an archive or a JAR, which costs nothing until it is [`Source::opened`].
+    pub fn packed(identity: Identity, path: PathBuf) -> Source {
+        Source::known_as(identity, Place::Unopened(path))
+    }
+
+    /// The same, ready to be read.
+    pub fn opened(self) -> Result<Source> {
+        match &self.place {
+            Place::Unopened(path) => Ok(Source { place: Source::local(path, None)?.place, ..self }),
+            _ => Ok(self),
+        }
+    }
+
     fn known_as(identity: Identity, place: Place) -> Source {
         Source {
             name: identity.repo,
@@ -143,6 +158,7 @@ impl Source {
                 let file = release.download(scratch.path())?;
                 Packed::open(&file, Some(release.ecosystem))?.read(reads)
             }
+            Place::Unopened(path) => Source::local(path, None)?.read(reads),
             Place::File(path) => Tree::of_file(path, reads),
             Place::Folder { root, head: None } => {
                 Tree::read(&Store::Folder { root, tracked: &Objects::new() }, None, reads)
