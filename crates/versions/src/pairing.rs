@@ -59,9 +59,9 @@ impl<'a> Placed<'a> {
     }
 }
 
-/// What a template prints, whatever fills its holes.
+/// What a template prints, whatever fills its holes. Space at an end cannot be seen.
 pub(crate) fn printed(template: &Template) -> String {
-    let mut wording = template.wording();
+    let mut wording = template.wording().trim().to_owned();
     while wording.contains("{}{}") {
         wording = wording.replace("{}{}", "{}");
     }
@@ -129,7 +129,11 @@ pub(crate) fn pair<'a>(old: &[Placed<'a>], new: &[Placed<'a>]) -> Vec<Option<usi
         let guard: Vec<_> = at.site.guard.iter().map(|condition| &condition.text).collect();
         is_check.then(|| (at.path(), at.function(), kind(at), guard))
     });
-    let elsewhere = |a: Placed, b: Placed| if has_same_test(a, b) { 0.65 } else { 0.85 };
+    let elsewhere = |a: Placed, b: Placed| {
+        // A function of the same name may have moved into a nested class.
+        let is_near = a.file_stem() == b.file_stem() && a.site.function == b.site.function;
+        if has_same_test(a, b) || is_near { 0.65 } else { 0.85 }
+    };
     pairing.by_words(|at| Some(at.file_stem()), elsewhere);
     pairing.by_words(|at| at.site.function.as_ref(), elsewhere);
     pairing.successors
@@ -203,6 +207,10 @@ impl<'a> Pairing<'_, 'a> {
             {
                 let (a, b) = (self.old[*old], self.new[*new]);
                 let for_action = if a.is_logged() == b.is_logged() { 0.0 } else { 0.15 };
+                let is_moved = a.file_stem() != b.file_stem() || a.function() != b.function();
+                if is_moved && (before.says_little() || after.says_little()) {
+                    continue;
+                }
                 let margin = before.similarity(after) - needed(a, b) - for_action;
                 fits.extend((margin >= 0.0).then_some((margin, *old, *new)));
             }

@@ -68,14 +68,22 @@ impl Words {
         Words(words)
     }
 
+    /// Whether it is like `unexpected exception`, which could stand anywhere.
+    pub(crate) fn says_little(&self) -> bool {
+        self.weight() < 2.0
+    }
+
+    fn weight(&self) -> f32 {
+        self.0.iter().map(|word| word.1).sum()
+    }
+
     /// From 0 to 1. A message that only gained a sentence stays close to what it was.
     pub(crate) fn similarity(&self, other: &Words) -> f32 {
         let is_shared = |word: &&(String, f32)| {
             other.0.binary_search_by(|theirs| theirs.0.cmp(&word.0)).is_ok()
         };
         let shared: f32 = self.0.iter().filter(is_shared).map(|word| word.1).sum();
-        let [ours, theirs] = [self, other].map(|all| all.0.iter().map(|word| word.1).sum::<f32>());
-        shared / (ours * theirs).sqrt().max(f32::MIN_POSITIVE)
+        shared / (self.weight() * other.weight()).sqrt().max(f32::MIN_POSITIVE)
     }
 }
 

@@ -85,18 +85,22 @@ fn unrelated_messages_are_not_paired() {
             "a.py beat warn | catch | failed to oil the shuttle",
             "a.py read Snag | a | failed to read the warp",
             "a.py wind Snag | a | not supported",
+            "a.py send warn | catch | Unexpected error:",
         ],
         &[
             "a.py beat warn | catch | failed to close the shed",
             "a.py write Snag | b | failed to write the warp",
+            "a.py poll warn | catch | unexpected error",
             "b.py dye Snag | c | not supported",
         ],
         &[
             "removed failed to oil the shuttle",
             "removed failed to read the warp",
             "removed not supported",
+            "removed Unexpected error:",
             "added failed to close the shed",
             "added failed to write the warp",
+            "added unexpected error",
             "added not supported",
         ],
     );
