@@ -50,8 +50,13 @@ impl Dependency {
     }
 
     /// Built from a commit, which must not pass for the release of the same number.
-    pub(crate) fn at_commit(mut self, commit: &str) -> Dependency {
-        self.identity.revision += &format!("+{commit:.7}");
+    pub(crate) fn at_commit(self, commit: &str) -> Dependency {
+        self.built_by(&format!("{commit:.7}"))
+    }
+
+    /// Not as the registry has it, but the same wherever this label is.
+    pub(crate) fn built_by(mut self, label: &str) -> Dependency {
+        self.identity.revision += &format!("+{label}");
         self
     }
 

@@ -70,6 +70,10 @@ impl Distribution {
         let dependency = Dependency::new(KIND, &self.name, &self.version, code);
         search.add(match origin["vcs_info"]["commit_id"].as_str() {
             Some(commit) => dependency.at_commit(commit),
+            // It names the folder in which it was built, on the machine of a channel that may patch it.
+            None if text_in(&self.about, "INSTALLER").trim() == "conda" => {
+                dependency.built_by("conda")
+            }
             // A distribution of Linux patches what it packages, and removes `RECORD` to say so.
             None if built_from.is_some() || !self.about.join("RECORD").is_file() => {
                 dependency.altered()

@@ -58,16 +58,19 @@ fn what_came_from_no_index_does_not_pass_for_a_release() {
         ("app", r#"{"url": "file://$ROOT/app", "dir_info": {"editable": true}}"#),
         ("clay", r#"{"url": "file://$ROOT/wet%20clay", "dir_info": {"editable": true}}"#),
         ("cone", r#"{"url": "file://$ROOT/built", "dir_info": {}}"#),
+        ("peg", r#"{"url": "file:///feedstock/work", "dir_info": {}}"#),
         ("shelf", r#"{"url": "https://git.test/shelf", "vcs_info": {"commit_id": "abcdef1234"}}"#),
     ] {
         disk.write(&format!("{}/direct_url.json", install(&disk, "app/env", name, &[])), origin);
     }
+    disk.add(&format!("app/env/{SITE}/peg-1.0.dist-info/INSTALLER conda|"));
     disk.check(
         "app",
         &format!(
             "
             pypi/clay working wet clay
             pypi/cone 1.0+local app/env/{SITE} [cone.py] (reread)
+            pypi/peg 1.0+conda app/env/{SITE} [peg.py]
             pypi/shelf 1.0+abcdef1 app/env/{SITE} [shelf.py]"
         ),
     );
