@@ -4,25 +4,17 @@
 //!
 //! It reads CPU time and memory from `/proc`, so it needs Linux.
 
-use std::fs;
-use std::time::Instant;
+mod cost;
 
-use anyhow::{Context, Result, ensure};
+use std::fs;
+
+use anyhow::{Result, ensure};
+use cost::{Cost, measure, peak_megabytes};
 use rayon::prelude::*;
 use throwsite_catalog::Catalog;
 use throwsite_scan::{Report, Request, scan, with_deep_stacks};
 use throwsite_sites::Helper;
 use throwsite_source::Source;
-
-/// The binary's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// In seconds.
-struct Cost {
-    cpu: f64,
-    wall: f64,
-}
 
 pub(crate) fn main() -> Result<()> {
     let folders: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
@@ -67,25 +59,4 @@ fn compare(folder: &str) -> Result<()> {
     row("rescan, all logs added", &cached, &first, "first scan");
     println!("  peak memory so far {peak} MB; {} bytes a record", size / u64::from(records.max(1)));
     Ok(())
-}
-
-fn measure<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Cost)> {
-    let (cpu, started) = (cpu_seconds()?, Instant::now());
-    let result = work()?;
-    Ok((result, Cost { cpu: cpu_seconds()? - cpu, wall: started.elapsed().as_secs_f64() }))
-}
-
-/// User and system time, of this process and of its children such as git.
-fn cpu_seconds() -> Result<f64> {
-    const TICKS_PER_SECOND: f64 = 100.0;
-    let stat = fs::read_to_string("/proc/self/stat")?;
-    let fields = stat.rsplit_once(')').context("no name in /proc/self/stat")?.1.split_whitespace();
-    let ticks: Result<f64, _> = fields.skip(11).take(4).map(str::parse::<f64>).sum();
-    Ok(ticks? / TICKS_PER_SECOND)
-}
-
-fn peak_megabytes() -> Result<u64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
-    Ok(peak.trim_end_matches("kB").trim().parse::<u64>()? / 1024)
 }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -50,6 +51,13 @@ def select(raised: Iterable[Case], source: Path) -> list[Case]:
         path.relative_to(source).as_posix(): path for path in source.rglob("*") if path.is_file()
     }
     texts = [path.read_text(encoding="utf-8", errors="replace") for path in files.values()]
+    raised = list(raised)
+    for jar in source.glob("*.jar"):
+        with zipfile.ZipFile(jar) as archive:
+            texts += [archive.read(name).decode("latin-1") for name in archive.namelist()]
+            packages = {Path(name).parent for name in archive.namelist()}
+        paths = {frame.path for case in raised for frame in case.frames}
+        files |= {path: jar for path in paths if Path(path).parent in packages}
     pairs = {pair for text in texts for pair in _phrases(text, 2)}
     triples = {triple for text in texts for triple in _phrases(text, 3)}
     seen: defaultdict[Frame, list[set[str]]] = defaultdict(list)

@@ -57,20 +57,40 @@ class Java:
         download.debian_packages((self.pin,), scratch / "root")
         download.debian_source(self.pin, scratch / "package")
         shutil.copytree(scratch / "package/src/main/java", scratch / "src")
-        run("javac", "-d", scratch / "classes", *(PROVOKERS / "java").glob("*.java"))
-        jar = scratch / "root/usr/share/java" / self.jar
-        options = (
-            "-Xmx256m",
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            # Leaves the JVM's own null pointer errors without text, unlike the library's.
-            "-XX:-ShowCodeDetailsInExceptionMessages",
-            "-Duser.timezone=UTC",
-            "-Duser.language=en",
-            "-Duser.country=US",
-        )
-        main = ("-cp", f"classes:{jar}", "JunkCalls")
-        return _read(run("java", *options, *main, jar, self.avoid, cwd=scratch).stdout)
+        return call_with_junk(scratch / "root/usr/share/java" / self.jar, self.avoid, scratch)
+
+
+@dataclass(frozen=True)
+class Jar:
+    """A library of any JVM language, of which only the compiled JAR is scanned."""
+
+    language: ClassVar[str] = "java"
+    pin: str
+    jar: str
+    """Its path in the package."""
+    avoid: str
+
+    def provoke(self, scratch: Path) -> list[Case]:
+        download.debian_packages((self.pin,), scratch / "root")
+        (scratch / "src").mkdir()
+        jar = Path(shutil.copy(scratch / "root" / self.jar, scratch / "src"))
+        return call_with_junk(jar, self.avoid, scratch)
+
+
+def call_with_junk(jar: Path, avoid: str, scratch: Path) -> list[Case]:
+    run("javac", "-d", scratch / "classes", *(PROVOKERS / "java").glob("*.java"))
+    options = (
+        "-Xmx256m",
+        "-XX:+UseSerialGC",
+        "-XX:TieredStopAtLevel=1",
+        # Leaves the JVM's own null pointer errors without text, unlike the library's.
+        "-XX:-ShowCodeDetailsInExceptionMessages",
+        "-Duser.timezone=UTC",
+        "-Duser.language=en",
+        "-Duser.country=US",
+    )
+    main = ("-cp", f"classes:{jar}", "JunkCalls")
+    return _read(run("java", *options, *main, jar, avoid, cwd=scratch).stdout)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ use crate::view::{self, Block, Inline, style};
 /// Print the sites that one file has, to debug a scan
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A source file
+    /// A source file or a JAR
     file: PathBuf,
     /// Resolve constants and helpers across this folder
     #[arg(long, value_name = "DIR")]
@@ -31,6 +31,13 @@ pub(crate) fn run(args: Args, out: &mut dyn Write) -> Result<Outcome> {
     };
     let (file, shown) = (real(&args.file)?, args.file.display());
     let name = file.to_string_lossy();
+    if file.extension().is_some_and(|extension| extension == "jar") {
+        for (path, sites) in sites_of(&name, args.all_logs)?.iter().filter(|it| !it.1.is_empty()) {
+            writeln!(out, "{}", Inline(path))?;
+            sites.iter().try_for_each(|site| write_site(out, site))?;
+        }
+        return Ok(Outcome::Success);
+    }
     ensure!(file.is_file() && throwsite_sites::reads(&name), "{shown} is not a source file");
     if args.tree {
         let text = throwsite_source::decode(&fs::read(&file)?);

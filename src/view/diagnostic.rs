@@ -64,6 +64,9 @@ impl Diagnostic {
 
     /// The site's lines, marked, with this many before and after them.
     pub(super) fn write_source(&self, out: &mut dyn Write, around: (u32, u32)) -> io::Result<()> {
+        if self.stored.record.facts.is_compiled {
+            return write_field(out, "note", [throwsite_page::NO_SOURCE.to_owned()]);
+        }
         let marked = self.site.start_line..=self.site.end_line;
         let first = marked.start().saturating_sub(around.0).max(1);
         let language = Language::of_path(&self.stored.record.file_path);

@@ -7,6 +7,7 @@ mod diff;
 mod explain;
 mod git;
 mod lists;
+mod jars;
 mod lookup;
 mod pages;
 mod programs;

@@ -101,7 +101,9 @@ fn brief(catalog: &Catalog, found: &Match, is_deepest: bool) -> Result<Vec<Strin
     let values = values.map(|one| format!("{} = {}", code(&one.expression), code(&one.value)));
     field("Values", values.collect(), ", ");
     field("When", site.guard.iter().map(|condition| code(condition)).collect(), " and ");
-    if is_deepest && let Some(stored) = found.stored(catalog)? {
+    let Some(stored) = found.stored(catalog)? else { return Ok(lines) };
+    lines.extend(stored.record.facts.is_compiled.then(|| throwsite_page::NO_SOURCE.to_owned()));
+    if is_deepest {
         let fixes = found.first_fixes(catalog, &stored, FIXES)?;
         lines.extend(fixes.iter().map(|fix| format!("Try: {}", Inline(fix))));
     }

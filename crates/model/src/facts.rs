@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CodeFacts {
+    /// Whether it was read from a class file. Guards, holes and all other code are then worked
+    /// out from bytecode, and spelled as Java.
+    pub is_compiled: bool,
     /// The comment above the site, or above the condition around it.
     pub comment: Option<String>,
     /// The first paragraph of the function's docs.

@@ -11,6 +11,6 @@ pub use markdown::markdown;
 pub use safe::{Block, Inline, is_unsafe};
 pub use sections::{Piece, Section, sections};
 pub use wording::{
-    class_with_ancestor, family_size, guards, place, provenance, qualified, raised_at, routes,
-    writes,
+    NO_SOURCE, class_with_ancestor, family_size, guards, place, provenance, qualified, raised_at,
+    routes, writes,
 };

@@ -27,6 +27,12 @@ pub fn markdown(entry: &Entry) -> String {
     page.extend(["## Source".to_owned(), format!("{} {place}", wording::raised_at(entry))]);
     let tag = language_tag(Language::of_path(&record.file_path));
     page.extend(record.source_code.as_ref().map(|source| fenced(&tag, source)));
+    if facts.code.is_compiled {
+        page.extend([
+            wording::NO_SOURCE.to_owned(),
+            piece(&Piece::Bullets(wording::guards(entry))),
+        ]);
+    }
     page.extend(permalink(entry));
     page.extend(facts.revision_summary.as_ref().map(|all| {
         format!("These lines are from {}. The error is in {}.", code(&facts.revision), escaped(all))

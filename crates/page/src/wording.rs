@@ -3,6 +3,10 @@
 use throwsite_lookup::{Entry, FamilyFacts};
 use throwsite_model::{Action, Authorship, Field, Place, Route, Write, code_span as code};
 
+/// What stands in place of the source of compiled code.
+pub const NO_SOURCE: &str =
+    "There is no source for this class. Its names and conditions are worked out from bytecode.";
+
 /// `Shelf.add`
 pub fn qualified(owner: &Option<String>, function: &Option<String>) -> String {
     [owner, function].into_iter().flatten().cloned().collect::<Vec<_>>().join(".")
@@ -109,6 +113,9 @@ pub fn provenance(Entry { record, facts, .. }: &Entry) -> String {
             "Imported analysis, not checked, and stale: the function has changed since.".to_owned()
         }
         (None, "imported") => format!("Imported analysis of {scanned} ({day:.10}), not checked."),
+        (None, _) if facts.code.is_compiled => {
+            format!("Derived from the bytecode of {scanned} ({day:.10}), with no model.")
+        }
         (None, _) => format!("Derived from the source of {scanned} ({day:.10}), with no model."),
     }
 }

@@ -1,6 +1,7 @@
 //! Runs one scan: source to sites to catalog.
 
 mod deps;
+mod jars;
 mod many;
 mod report;
 mod run;

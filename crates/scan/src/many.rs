@@ -36,7 +36,9 @@ pub fn scan_all(
 ) {
     // One repo's scans take turns: each must see the last one's name, and can use its parses.
     let mut repos: BTreeMap<Option<String>, Vec<Target>> = BTreeMap::new();
-    for target in targets {
+    // JARs that are given one name are one repo.
+    let split = |target: Target| if name.is_some() { vec![target] } else { target.split() };
+    for target in targets.into_iter().flat_map(split) {
         let own_name = target.source.as_ref().ok().map(|source| source.name.as_str());
         repos.entry(name.or(own_name).map(str::to_owned)).or_default().push(target);
     }

@@ -1,5 +1,6 @@
 //! The steps of a scan.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -9,7 +10,7 @@ use throwsite_sites::{File, Helper, Options, TestFile, VERSION};
 use throwsite_source::{Source, repo_name};
 
 use crate::units::{self, Parsed};
-use crate::{Error, Progress, Report, with_deep_stacks};
+use crate::{Error, Progress, Report, jars, with_deep_stacks};
 
 type Tree = throwsite_source::Tree<Helper>;
 
@@ -68,6 +69,29 @@ pub(crate) fn scan_source(
     if let Some(revision) = source.known_state().and_then(current) {
         return unchanged(&mut catalog(), revision);
     }
+    let repo = name.unwrap_or_else(|| source.name.clone());
+    let info = |sha: &str, state: &str| RevisionInfo {
+        repo: repo.clone(),
+        name: source.revision.clone(),
+        origin: source.origin.clone(),
+        sha: sha.to_owned(),
+        fingerprint: fingerprint(state),
+        default_branch: source.default_branch.clone(),
+        ..RevisionInfo::default()
+    };
+    let store = |revision, report| {
+        progress(Progress::Storing);
+        let changes = catalog().write(revision)?;
+        let (added, changed, removed) = (changes.added, changes.changed, changes.removed);
+        Ok::<_, Error>(Report { added, changed, removed, ..report })
+    };
+    if let Some(jars) = source.jars() {
+        let (digest, read) = (jars.digest(), || jars::records(jars, &repo, all_logs, progress));
+        let (found, skipped) = with_deep_stacks(read)?;
+        let (revision, report) = with_deep_stacks(|| gather(info(&digest, &digest), found));
+        return store(revision, Report { parsed_files: report.source_files, skipped, ..report });
+    }
+
     let tree: Tree = with_deep_stacks(|| source.read(throwsite_sites::reads))?;
     if let Some(revision) = current(&tree.state) {
         return unchanged(&mut catalog(), revision);
@@ -77,30 +101,24 @@ pub(crate) fn scan_source(
         return Err(Error::NoSource { skipped: tree.skipped });
     }
 
-    let info = RevisionInfo {
-        repo: name.unwrap_or_else(|| source.name.clone()),
-        name: source.revision.clone(),
-        origin: source.origin.clone(),
-        sha: tree.sha.clone(),
-        fingerprint: fingerprint(&tree.state),
-        permalink: tree.commit.as_ref().and_then(|commit| source.permalink(commit)),
-        default_branch: source.default_branch.clone(),
-        ..RevisionInfo::default()
-    };
+    let permalink = tree.commit.as_ref().and_then(|commit| source.permalink(commit));
+    let info = RevisionInfo { permalink, ..info(&tree.sha, &tree.state) };
     let known = catalog().units(&info.repo);
     let (revision, units, report) =
         with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
-    progress(Progress::Storing);
-    let changes = catalog().write(revision)?;
+    let report = store(revision, report)?;
     catalog().keep_units(&report.repo, &units);
-    let (added, changed, removed) = (changes.added, changes.changed, changes.removed);
-    Ok(Report { added, changed, removed, ..report })
+    Ok(report)
 }
 
 /// The sites of each file that a scan of the target would read, with nothing stored.
 pub fn sites_of(target: &str, all_logs: bool) -> Result<Vec<(String, Vec<Site>)>, Error> {
     with_deep_stacks(|| {
-        let tree: Tree = Source::open(target, None)?.read(throwsite_sites::reads)?;
+        let source = Source::open(target, None)?;
+        if let Some(jars) = source.jars() {
+            return jars::sites(jars, all_logs);
+        }
+        let tree: Tree = source.read(throwsite_sites::reads)?;
         let parsed = units::parse(&tree.files, Units::new(), &|_| {});
         let options = Options { all_logs, helpers: tree.helpers };
         let sites = throwsite_sites::extract(&files_of(&parsed), &options);
@@ -127,7 +145,7 @@ fn report_of(info: &RevisionInfo) -> Report {
 /// constants and helpers in any other.
 fn analyze(
     tree: Tree,
-    mut info: RevisionInfo,
+    info: RevisionInfo,
     known: Units,
     all_logs: bool,
     progress: &(dyn Fn(Progress) + Sync),
@@ -137,16 +155,36 @@ fn analyze(
     let options = Options { all_logs, helpers: tree.helpers };
     let tests: Vec<_> =
         tree.tests.iter().map(|f| TestFile { path: &f.path, text: &f.text }).collect();
-    let mut records = throwsite_sites::records(&info.repo, &files_of(&parsed), &tests, &options);
+    let records = throwsite_sites::records(&info.repo, &files_of(&parsed), &tests, &options);
     drop(tree.tests);
-    add_kin(&mut records);
 
+    let found = parsed.files.into_par_iter().zip(records).map(|((file, _), records)| {
+        let (path, text) = (file.path.clone(), Some(file.text.as_str().into()));
+        Found { path, text, committed: file.committed, records }
+    });
+    let (revision, report) = gather(info, found.collect());
+    let skipped = [tree.skipped, parsed.skipped].concat();
+    (revision, parsed.cache, Report { parsed_files: parsed.fresh, skipped, ..report })
+}
+
+/// One file's records.
+pub(crate) struct Found<'a> {
+    pub(crate) path: String,
+    /// Compiled code has none.
+    pub(crate) text: Option<Cow<'a, str>>,
+    pub(crate) committed: bool,
+    pub(crate) records: Vec<Record>,
+}
+
+/// Makes a revision of all that was found, and counts it.
+fn gather(mut info: RevisionInfo, mut found: Vec<Found<'_>>) -> (NewRevision, Report) {
+    add_kin(&mut found);
     let mut report = report_of(&info);
-    for language in parsed.files.iter().filter_map(|(file, _)| Language::of_path(&file.path)) {
+    for language in found.iter().filter_map(|file| Language::of_path(&file.path)) {
         *report.languages.entry(language.name()).or_default() += 1;
         report.source_files += 1;
     }
-    for site in records.iter().flatten().flat_map(|record| &record.sites) {
+    for site in found.iter().flat_map(|file| &file.records).flat_map(|record| &record.sites) {
         report.sites += 1;
         report.sites_without_text += u32::from(!site.has_text());
     }
@@ -154,19 +192,18 @@ fn analyze(
     info.language = main_language.map(|(name, _)| name.to_string());
     info.source_files = report.source_files;
 
-    let files = parsed.files.into_par_iter().zip(records).filter(|(_, all)| !all.is_empty());
-    let files = files.map(|((file, _), all)| NewFile::new(all, Some(&file.text), file.committed));
+    let files = found.into_par_iter().filter(|file| !file.records.is_empty());
+    let files = files.map(|file| NewFile::new(file.records, file.text.as_deref(), file.committed));
     let files: Vec<_> = files.collect();
     let records = files.iter().flat_map(NewFile::records);
     report.error_count = records.filter(|record| record.has_text()).count() as u32;
-    report.parsed_files = parsed.fresh;
-    report.skipped = [tree.skipped, parsed.skipped].concat();
-    (NewRevision { info, files }, parsed.cache, report)
+    (NewRevision { info, files }, report)
 }
 
 /// Gives each record with text its family and its related records.
-fn add_kin(records: &mut [Vec<Record>]) {
-    let mut records: Vec<_> = records.iter_mut().flatten().filter(|r| r.has_text()).collect();
+fn add_kin(found: &mut [Found<'_>]) {
+    let records = found.iter_mut().flat_map(|file| &mut file.records);
+    let mut records: Vec<_> = records.filter(|r| r.has_text()).collect();
     records.par_iter_mut().for_each(|record| {
         record.family = throwsite_families::classify(record).map(|family| family.slug.to_owned());
     });

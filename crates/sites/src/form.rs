@@ -17,9 +17,15 @@ pub struct Unit {
     pub(crate) comments: Vec<Span>,
     /// The keys and texts of a message catalog.
     pub(crate) messages: Vec<(Name, Name)>,
+    /// For compiled code, the first and last real line of each line of its text.
+    pub(crate) lines: Vec<(u32, u32)>,
 }
 
 impl Unit {
+    pub(crate) fn is_compiled(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_stdvec(self).expect("a unit holds only plain data")
     }

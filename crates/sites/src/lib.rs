@@ -4,6 +4,7 @@
 //! code base together, so that constants and helpers work across files.
 
 mod bundles;
+mod bytecode;
 mod eval;
 mod facts;
 mod form;
@@ -18,6 +19,7 @@ mod syntax;
 use rayon::prelude::*;
 use throwsite_model::{Language, Record, Site};
 
+pub use bytecode::{Classes, Lifted};
 pub use facts::TestFile;
 pub use form::Unit;
 pub use helper::Helper;
@@ -87,7 +89,12 @@ pub fn syntax_tree(path: &str, text: &str) -> String {
 /// The sites of each file, in the order of their lines.
 pub fn extract(files: &[File<'_>], options: &Options) -> Vec<Vec<Site>> {
     let symbols = symbols::Symbols::new(files);
-    (0..files.len()).into_par_iter().map(|file| eval::sites(&symbols, file, options)).collect()
+    let sites = |file: usize| {
+        let mut sites = eval::sites(&symbols, file, options);
+        bytecode::relocate_sites(&files[file].unit.lines, &mut sites);
+        sites
+    };
+    (0..files.len()).into_par_iter().map(sites).collect()
 }
 
 /// The records of each file, with their facts.
@@ -102,5 +109,6 @@ pub fn records(
         |file: usize| Record::group(repo, files[file].path, eval::sites(&symbols, file, options));
     let mut records: Vec<_> = (0..files.len()).into_par_iter().map(group).collect();
     facts::add(&symbols, &mut records, tests);
+    bytecode::relocate_records(&symbols, &mut records);
     records
 }

@@ -9,10 +9,10 @@ use std::path::Path;
 use crate::{Error, Result};
 
 /// For an archive together with all those inside it.
-const MAX_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_BYTES: u64 = 2 << 30;
 const MAX_ENTRIES: u64 = 500_000;
 /// An application in a server's archive, with its libraries, is two deep.
-const MAX_NESTING: u8 = 3;
+pub(crate) const MAX_NESTING: u8 = 3;
 /// For all that a tar says about one entry.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 const MAX_PATH_BYTES: usize = 1024;

@@ -5,6 +5,7 @@ mod config;
 mod conventions;
 mod error;
 mod git;
+mod jar;
 mod listing;
 mod name;
 mod package;
@@ -17,6 +18,7 @@ mod tree;
 
 pub use archive::{Entry, Visitor, read_archive, read_archive_from};
 pub use error::{Error, Result};
+pub use jar::{Jar, JarFiles, Jars};
 pub use name::repo_name;
 pub use package::{Ecosystem, Identity};
 pub use remote::without_credentials;

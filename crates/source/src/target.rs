@@ -1,5 +1,7 @@
 //! Works out what a target is and what it is called, before any file is read.
 
+mod jars;
+
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -12,7 +14,7 @@ use crate::remote::Remote;
 use crate::{Error, Identity, Result, Tree, name};
 
 /// The revision that a folder is scanned as.
-const WORKING: &str = "working";
+pub(crate) const WORKING: &str = "working";
 
 /// A folder, a file or a commit that can be read.
 pub struct Source {
@@ -60,6 +62,11 @@ enum Place {
     Unopened(PathBuf),
     Archive(Packed),
     Published(Release),
+    Jars {
+        path: PathBuf,
+        jars: crate::Jars,
+        digest: String,
+    },
     /// `head` is the commit that is checked out there, with its files.
     Folder {
         root: PathBuf,
@@ -137,6 +144,7 @@ impl Source {
     /// What `Tree::state` will be, where that is known without reading or fetching any file.
     pub fn known_state(&self) -> Option<&str> {
         match &self.place {
+            Place::Jars { digest, .. } => Some(digest),
             Place::Commit { commit, .. } => Some(commit),
             Place::Unfetched { commit, .. } => commit.as_deref(),
             _ => None,
@@ -159,7 +167,7 @@ impl Source {
                 Packed::open(&file, Some(release.ecosystem))?.read(reads)
             }
             Place::Unopened(path) => Source::local(path, None)?.read(reads),
-            Place::File(path) => Tree::of_file(path, reads),
+            Place::File(path) | Place::Jars { path, .. } => Tree::of_file(path, reads),
             Place::Folder { root, head: None } => {
                 Tree::read(&Store::Folder { root, tracked: &Objects::new() }, None, reads)
             }
@@ -201,6 +209,9 @@ impl Source {
                 true => Ok(Source::known_as(identity, Place::Archive(packed))),
                 false => Err(Error::BadRevision(identity.revision)),
             };
+        }
+        if let Some(jars) = crate::Jars::at(path)? {
+            return Ok(Source::of_jars(path, jars, rev, plain(Place::File(path.to_owned()))));
         }
         if !path.is_dir() {
             return Ok(plain(Place::File(path.to_owned())));

@@ -123,7 +123,7 @@ impl<H: DeserializeOwned> Tree<H> {
 }
 
 impl SourceFile {
-    fn new(
+    pub(crate) fn new(
         path: &str,
         bytes: io::Result<Vec<u8>>,
     ) -> std::result::Result<(Vec<u8>, SourceFile), Skipped> {

@@ -31,6 +31,7 @@ struct Card<'a> {
     function: String,
     guard: &'a [String],
     source: Option<Html>,
+    is_compiled: bool,
     fixes: Vec<String>,
     rivals: Vec<(&'a Match, Option<String>)>,
 }
@@ -61,7 +62,7 @@ impl Website<'_> {
 
     fn card<'a>(&self, answer: &'a Answer, found: &'a Match) -> Result<Card<'a>> {
         let site = &found.sites[0];
-        let (mut source, mut fixes) = (None, Vec::new());
+        let (mut source, mut is_compiled, mut fixes) = (None, false, Vec::new());
         if let Some(stored) = found.stored(self.catalog)? {
             let marked = site.start_line..=site.end_line;
             let last = site.end_line.min(site.start_line + 12) + 2;
@@ -70,6 +71,7 @@ impl Website<'_> {
                 html::source(&text, &found.file_path, shown, |line| marked.contains(&line))
             };
             source = self.catalog.source(&stored)?.map(mark);
+            is_compiled = stored.record.facts.is_compiled;
             if found.confident {
                 fixes = found.first_fixes(self.catalog, &stored, FIXES)?;
             }
@@ -82,6 +84,7 @@ impl Website<'_> {
             function: qualified(&site.owner, &site.function),
             guard: &site.guard,
             source,
+            is_compiled,
             fixes,
             rivals: rivals.map(|rival| (rival, self.link(rival))).collect(),
         })

@@ -139,6 +139,8 @@ impl<'a> Walker<'a> {
     /// Each message as it is written, with the forms that it is printed in.
     fn messages(&self, raised: &Raised<'a>) -> Vec<(String, Vec<Template>)> {
         let mut messages: Vec<(String, Vec<Template>)> = Vec::new();
+        let is_compiled = self.symbols.sources[self.frame.scope.file].unit.is_compiled();
+        let mut unquotable = Vec::new();
         for text in &raised.texts {
             let mut forms = text.forms();
             // Only a bare message may follow a form that it is part of.
@@ -156,6 +158,12 @@ impl<'a> Walker<'a> {
                 .collect();
             let Some(main) = templates.first() else { continue };
             let written = self.written(text, raised.role);
+            // Bytecode has no expression to quote, so all but a plain literal go by their template.
+            let own = is_compiled.then(|| bare.first().map_or(main.clone(), |it| self.template(it)));
+            let is_plain = |own: &Template| {
+                written.as_ref().is_some_and(|text| own.literals().any(|it| it.contains(text)))
+            };
+            let unquoted = own.filter(|own| !is_plain(own)).map(|own| own.wording());
             let is_built = written.is_none();
             let message = written.unwrap_or_else(|| main.wording());
             match messages
@@ -165,9 +173,13 @@ impl<'a> Walker<'a> {
                 .find(|(other, _)| *other == message || (is_built && is_variant(other, &message)))
             {
                 Some((_, all)) => all.append(&mut templates),
-                None => messages.push((message, templates)),
+                None => {
+                    unquotable.extend(unquoted.map(|wording| (messages.len(), wording)));
+                    messages.push((message, templates));
+                }
             }
         }
+        unquotable.into_iter().for_each(|(at, wording)| messages[at].0 = wording);
         for (_, templates) in &mut messages {
             // A helper formats only if it has arguments, which leaves a form that cannot be printed.
             let is_unfilled = |template: &Template| {

@@ -66,6 +66,7 @@ fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record, all: &[Record]) -
     let (routes, caller) = func.map(|func| graph.routes(func)).unwrap_or_default();
     let entry = if is_public { func } else { caller };
     CodeFacts {
+        is_compiled: source.unit.is_compiled(),
         comment: around.comment(),
         function_doc: docs::summary(&doc),
         throws_doc: site.error_class.as_deref().and_then(|class| docs::throws(&doc, class)),

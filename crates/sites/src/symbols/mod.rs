@@ -83,7 +83,9 @@ pub(crate) struct Symbols<'a> {
 impl<'a> Symbols<'a> {
     pub(crate) fn new(files: &[File<'a>]) -> Symbols<'a> {
         let source = |(id, &File { path, text, unit }): (usize, &File<'a>)| {
-            let (rules, folder) = (rules_for(path), folder_of(path));
+            // Classes of a JVM language that has no module here are read as Java's.
+            let compiled = || rules_for(".java").filter(|_| unit.is_compiled());
+            let (rules, folder) = (rules_for(path).or_else(compiled), folder_of(path));
             let lineages = unit.classes.iter().map(|_| OnceLock::new()).collect();
             Source { id, path, text, unit, rules, folder, imports: OnceLock::new(), lineages }
         };

@@ -1,0 +1,37 @@
+//! What work costs this process. It reads `/proc`, so it needs Linux.
+
+use std::fs;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+/// The binary's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// In seconds.
+pub(crate) struct Cost {
+    pub(crate) cpu: f64,
+    pub(crate) wall: f64,
+}
+
+pub(crate) fn measure<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Cost)> {
+    let (cpu, started) = (cpu_seconds()?, Instant::now());
+    let result = work()?;
+    Ok((result, Cost { cpu: cpu_seconds()? - cpu, wall: started.elapsed().as_secs_f64() }))
+}
+
+/// User and system time, of this process and of its children such as git.
+fn cpu_seconds() -> Result<f64> {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = fs::read_to_string("/proc/self/stat")?;
+    let fields = stat.rsplit_once(')').context("no name in /proc/self/stat")?.1.split_whitespace();
+    let ticks: Result<f64, _> = fields.skip(11).take(4).map(str::parse::<f64>).sum();
+    Ok(ticks? / TICKS_PER_SECOND)
+}
+
+pub(crate) fn peak_megabytes() -> Result<u64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+    Ok(peak.trim_end_matches("kB").trim().parse::<u64>()? / 1024)
+}

@@ -1,0 +1,231 @@
+//! What the compilers of Java, Scala and Kotlin make of an expression, undone.
+
+use super::class::Reference;
+use super::spelling::{class_name, package};
+use super::term::{Id, STRING, Term, Terms};
+use crate::lower::escapes::{Escapes, unescape};
+
+/// What a call of the language's runtime stands for, if that is no call.
+pub(super) fn call<'c>(
+    method: Reference<'c>,
+    object: Id,
+    args: &[Id],
+    terms: &mut Terms<'c>,
+) -> Option<Id> {
+    let Reference { class, name, descriptor } = method;
+    let result = super::spelling::result(descriptor);
+    let term = match (class, name, args) {
+        (_, "toString", []) if is_builder(class) => concat(appended(object, terms)?, terms),
+        (_, "valueOf", &[value]) if is_box(class) && !descriptor.starts_with("(L") => {
+            return Some(retyped(value, result, terms));
+        }
+        (_, _, []) if is_box(class) && name.ends_with("Value") => {
+            return Some(retyped(object, result, terms));
+        }
+        (_, "create", &[value]) if is_cell(class) => return Some(retyped(value, result, terms)),
+        ("java/util/Arrays", "copyOf", &[array, _])
+            if matches!(terms[array].term, Term::Array(..)) =>
+        {
+            return Some(array);
+        }
+        ("scala/runtime/BoxesRunTime", "equals", &[a, b])
+        | ("kotlin/jvm/internal/Intrinsics", "areEqual", &[a, b]) => Term::Binary("==", a, b),
+        ("kotlin/jvm/internal/Intrinsics", "stringPlus", &[a, b]) => Term::Concat(vec![a, b]),
+        ("scala/StringContext", "s" | "raw", &[values]) => {
+            interpolation(object, name, values, terms)?
+        }
+        (_, _, &[value]) if is_conversion(class, name) => {
+            return Some(retyped(value, result, terms));
+        }
+        (_, "format" | "format$extension", [.., values])
+            if package(class).starts_with("scala/") =>
+        {
+            let format = if let [format, _] = *args { format } else { object };
+            let Term::Array(_, values) = &terms[*values].term else { return None };
+            Term::Call(Some(format), "format".into(), values.clone())
+        }
+        ("kotlin/text/StringsKt", "trimIndent" | "trimMargin$default", &[text, ..]) => {
+            Term::Call(Some(text), name.trim_end_matches("$default").into(), Vec::new())
+        }
+        _ => return None,
+    };
+    Some(terms.add(term, result))
+}
+
+/// The same value as another type, which may take another number of slots.
+fn retyped<'c>(value: Id, descriptor: &'c str, terms: &mut Terms<'c>) -> Id {
+    match terms[value].descriptor {
+        "J" | "D" => terms.compose(Term::Prefix("", value), descriptor),
+        _ if descriptor.len() == 1 => terms.compose(Term::Prefix("", value), descriptor),
+        _ => value,
+    }
+}
+
+fn is_box(class: &str) -> bool {
+    let name = class.strip_prefix("java/lang/").unwrap_or_default();
+    matches!(
+        name,
+        "Integer" | "Long" | "Short" | "Byte" | "Character" | "Boolean" | "Float" | "Double"
+    )
+}
+
+/// Whether a function of one value only boxes, unboxes or wraps it.
+fn is_conversion(class: &str, name: &str) -> bool {
+    match class {
+        "scala/runtime/BoxesRunTime" | "kotlin/coroutines/jvm/internal/Boxing" => {
+            name.contains("box")
+        }
+        "scala/Predef$" | "scala/runtime/ScalaRunTime$" => {
+            name == "augmentString" || name.ends_with("Array") || name.ends_with("ArrayOps")
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_builder(class: &str) -> bool {
+    class.ends_with("/StringBuilder") || class == "java/lang/StringBuffer"
+}
+
+/// The box for a variable that a lambda changes.
+pub(super) fn is_cell(class: &str) -> bool {
+    class.ends_with("Ref")
+        && (class.starts_with("scala/runtime/") || class.starts_with("kotlin/jvm/internal/Ref$"))
+}
+
+/// Whether a static method is one of its first argument: of a Scala trait or value class.
+pub(super) fn takes_receiver(method: Reference<'_>) -> bool {
+    method.name.ends_with('$') && !method.name.starts_with('$')
+        || method.name.ends_with("$extension")
+}
+
+pub(super) fn is_null_check(method: Reference<'_>, args: &[Id], terms: &Terms<'_>) -> bool {
+    match method.class {
+        "kotlin/jvm/internal/Intrinsics" => {
+            let is_check = method.name.starts_with("check") || method.name.starts_with("throw");
+            is_check && method.descriptor.ends_with('V')
+        }
+        // Before an inner class is made.
+        "java/util/Objects" if method.name == "requireNonNull" => {
+            matches!(args, &[only] if matches!(terms[only].term, Term::This))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a `throw` is one that no author wrote.
+pub(super) fn is_compilers_error(error: Id, terms: &Terms<'_>) -> bool {
+    match &terms[error].term {
+        Term::Null | Term::Caught => true,
+        Term::New(class, args) => {
+            let says = |start: &str| matches!(args[..], [only] if matches!(&terms[only].term, Term::Text(text) if text.starts_with(start)));
+            class.starts_with("scala/runtime/NonLocalReturnControl")
+                || matches!(
+                    *class,
+                    "scala/MatchError"
+                        | "scala/UninitializedFieldError"
+                        | "java/lang/MatchException"
+                        | "kotlin/NoWhenBranchMatchedException"
+                )
+                || (class_name(class) == "IncompatibleClassChangeError" && args.is_empty())
+                || says("call to 'resume' before 'invoke'")
+                || says("Super calls with default arguments")
+                || says("null cannot be cast to non-null type")
+        }
+        _ => false,
+    }
+}
+
+/// The string inside one of Scala's wrappers.
+pub(super) fn unwrapped(object: Id, terms: &Terms<'_>) -> Option<Id> {
+    match &terms[object].term {
+        Term::New("scala/collection/immutable/StringOps", args) => args.first().copied(),
+        _ => None,
+    }
+}
+
+/// Puts the items of a last argument that is a whole array in its place.
+pub(super) fn spread(args: &mut Vec<Id>, terms: &Terms<'_>) {
+    if let Some(items) = args.last().and_then(|&last| items(last, terms)) {
+        args.pop();
+        args.extend(items);
+    }
+}
+
+pub(super) fn items<'t>(array: Id, terms: &'t Terms<'_>) -> Option<&'t [Id]> {
+    let Term::Array(size, items) = &terms[array].term else { return None };
+    matches!(terms[*size].term, Term::Int(size) if size == items.len() as i64).then_some(items)
+}
+
+/// All that a builder was given, if one expression makes it and fills it.
+fn appended(mut builder: Id, terms: &Terms<'_>) -> Option<Vec<Id>> {
+    let mut parts = Vec::new();
+    while parts.len() < 512 {
+        match &terms[builder].term {
+            Term::Call(Some(before), name, args) if name == "append" && args.len() == 1 => {
+                parts.push(args[0]);
+                builder = *before;
+            }
+            Term::New(_, args) => {
+                parts.extend(args.first().filter(|&&start| terms[start].descriptor != "I"));
+                parts.reverse();
+                return Some(parts);
+            }
+            _ => break,
+        }
+    }
+    None
+}
+
+pub(super) fn concat<'c>(mut parts: Vec<Id>, terms: &Terms<'c>) -> Term<'c> {
+    for part in &mut parts {
+        if let Term::Call(Some(class), name, args) = &terms[*part].term
+            && let (Term::Class("java/lang/String"), "valueOf", &[value]) =
+                (&terms[*class].term, &**name, &args[..])
+        {
+            *part = value;
+        }
+    }
+    if parts.is_empty() { Term::Text("".into()) } else { Term::Concat(parts) }
+}
+
+/// `s"…"` as Scala before 2.12 compiles it, with its escapes left for run time.
+fn interpolation<'c>(
+    context: Id,
+    name: &str,
+    values: Id,
+    terms: &mut Terms<'c>,
+) -> Option<Term<'c>> {
+    let Term::New(_, args) = &terms[context].term else { return None };
+    let texts = items(*args.first()?, terms)?.to_vec();
+    let mut values = items(values, terms).unwrap_or_default().to_vec().into_iter();
+    let escapes = if name == "raw" { Escapes::Raw } else { Escapes::Chars };
+    let mut parts = Vec::new();
+    for text in (texts.len() == values.len() + 1).then_some(texts)? {
+        let Term::Text(raw) = &terms[text].term else { return None };
+        let text = unescape(raw, escapes, "").into_owned();
+        parts.push(terms.add(Term::Text(text.into()), STRING));
+        parts.extend(values.next());
+    }
+    Some(Term::Concat(parts))
+}
+
+/// `test ? yes : no` as a test. Scala's `a == b` is one that asks first whether `a` is null.
+pub(super) fn chosen_test(terms: &mut Terms<'_>, test: Id, yes: Id, no: Id) -> Id {
+    let equality = || {
+        let Term::Binary(operator @ ("==" | "!="), a, null) = terms[test].term else { return None };
+        let (if_null, otherwise) = if operator == "==" { (yes, no) } else { (no, yes) };
+        let (sense, call) = match terms[otherwise].term {
+            Term::Prefix("!", call) => ("!=", call),
+            _ => ("==", otherwise),
+        };
+        let Term::Call(object, name, args) = &terms[call].term else { return None };
+        let Term::Binary(same, _, other_null) = terms[if_null].term else { return None };
+        let is_it = name == "equals"
+            && object.is_none_or(|object| object == a)
+            && same == sense
+            && [null, other_null].iter().all(|&it| matches!(terms[it].term, Term::Null));
+        Some(Term::Binary(sense, a, *args.first().filter(|_| is_it)?))
+    };
+    let term = equality().unwrap_or(Term::Choice(test, yes, no));
+    terms.compose(term, "Z")
+}

@@ -1,0 +1,57 @@
+//! Tells a folder of JARs, such as a server's `lib/`, from source that has some lying in it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use throwsite_model::Language;
+
+use super::is_jar;
+use crate::conventions;
+
+/// A folder with this many more source files than JARs is not looked through to its end.
+const CLEAR_LEAD: usize = 500;
+
+/// The JARs at any depth, if they are what the folder is for. A server has scripts beside them,
+/// but no JVM source, and is no checkout.
+pub(super) fn jars_in(root: &Path) -> Option<Vec<PathBuf>> {
+    let is_checkout = root.ancestors().any(|folder| folder.join(".git").exists());
+    let (mut jars, mut sources, mut pending) = (Vec::new(), 0, vec![root.to_owned()]);
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if name.starts_with('.') {
+                continue;
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.extend(conventions::by_folder_name(&name).is_none().then(|| entry.path()));
+            } else if let Some(language) = Language::of_path(&name) {
+                sources += 1;
+                let is_jvm =
+                    matches!(language, Language::Java | Language::Kotlin | Language::Scala);
+                if is_jvm || is_checkout || sources > jars.len() + CLEAR_LEAD {
+                    return None;
+                }
+            } else if is_jar(&name)
+                && !["-wrapper.jar", "-javadoc.jar"].iter().any(|it| name.ends_with(it))
+            {
+                // Distributions link their JARs into place, often under several names.
+                jars.push(entry.path().canonicalize().unwrap_or(entry.path()));
+            }
+        }
+    }
+    jars.sort_unstable();
+    jars.dedup();
+    let beside: Vec<_> = jars.iter().filter_map(|jar| sources_of(jar)).collect();
+    jars.retain(|jar| !beside.contains(jar));
+    (jars.len() > sources).then_some(jars)
+}
+
+/// `kiln-2.1-sources.jar` beside `kiln-2.1.jar`. Gradle keeps each file in a folder of its own.
+pub(super) fn sources_of(jar: &Path) -> Option<PathBuf> {
+    let name = format!("{}-sources.jar", jar.file_stem()?.to_str()?);
+    let version = jar.parent()?.parent().filter(|_| super::coordinates::is_in_gradle_cache(jar));
+    let siblings =
+        version.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let folders = [jar.parent()?.to_owned()].into_iter().chain(siblings.map(|it| it.path()));
+    folders.map(|folder| folder.join(&name)).find(|path| path.is_file())
+}

@@ -1,0 +1,63 @@
+//! JARs as targets.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Place, Source, Target};
+use crate::{Identity, Jars};
+
+impl Source {
+    /// An archive has its own coordinates, and a folder those that it would have as source.
+    pub(super) fn of_jars(path: &Path, jars: Jars, rev: Option<&str>, folder: Source) -> Source {
+        let own = jars.all.first().filter(|_| path.is_file()).map(|jar| jar.identity.clone());
+        let place = Place::of_jars(path, jars);
+        match own {
+            Some(own) => {
+                let revision = rev.map_or(own.revision, str::to_owned);
+                Source::known_as(Identity { revision, ..own }, place)
+            }
+            None => Source { place, ..folder },
+        }
+    }
+
+    /// What to read in place of a tree, if the code is compiled.
+    pub fn jars(&self) -> Option<&Jars> {
+        if let Place::Jars { jars, .. } = &self.place { Some(jars) } else { None }
+    }
+}
+
+impl Place {
+    fn of_jars(path: &Path, jars: Jars) -> Place {
+        Place::Jars { path: path.to_owned(), digest: jars.digest(), jars }
+    }
+}
+
+impl Target {
+    /// A target for each library, where this one holds several JARs. Those with the same
+    /// coordinates, such as the builds for several platforms, stay together.
+    pub fn split(self) -> Vec<Target> {
+        let is_many = |source: &Source| {
+            let Place::Jars { path, jars, .. } = &source.place else { return false };
+            path.is_dir() || jars.all.len() + jars.broken.len() > 1
+        };
+        let (path, Jars { all, broken }, own) = match self.source {
+            Ok(source) if is_many(&source) => {
+                let Source { name: repo, revision, origin, is_release, place, .. } = source;
+                let Place::Jars { path, jars, .. } = place else { return Vec::new() };
+                (path, jars, Identity { repo, revision, origin, is_release })
+            }
+            _ => return vec![self],
+        };
+        let mut libraries: BTreeMap<Identity, Jars> = BTreeMap::new();
+        for (at, jar) in all.into_iter().enumerate() {
+            let identity = if at == 0 && path.is_file() { &own } else { &jar.identity };
+            libraries.entry(identity.clone()).or_default().all.push(jar);
+        }
+        let sound = libraries.into_iter().map(|(identity, jars)| Target {
+            label: jars.all[0].label(),
+            source: Ok(Source::known_as(identity, Place::of_jars(&path, jars))),
+        });
+        let broken = broken.into_iter().map(|(label, error)| Target { label, source: Err(error) });
+        sound.chain(broken).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! Scans JARs that `javac` builds for the test.
+
+mod lifting;
+mod targets;
+
+use std::fs;
+use std::io::{Cursor, Write};
+
+use crate::sandbox::{Output, Sandbox};
+
+type Entries = Vec<(String, Vec<u8>)>;
+
+/// The class files of some source files in the package `kiln`.
+fn compile(flags: &str, sources: &[(&str, &str)]) -> Entries {
+    let sandbox = Sandbox::new();
+    let mut javac = sandbox.command("javac");
+    javac
+        .args(["-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", "."])
+        .args(flags.split(' '));
+    for (name, text) in sources {
+        sandbox.write(name, text);
+        javac.arg(name);
+    }
+    let output = Output::of(javac, "");
+    assert_eq!(output.code, 0, "{}", output.stderr);
+    let class = |entry: std::io::Result<fs::DirEntry>| {
+        let entry = entry.unwrap();
+        (format!("kiln/{}", entry.file_name().display()), fs::read(entry.path()).unwrap())
+    };
+    fs::read_dir(sandbox.path("kiln")).unwrap().map(class).collect()
+}
+
+fn entry(path: &str, content: impl Into<Vec<u8>>) -> Entries {
+    vec![(path.to_owned(), content.into())]
+}
+
+fn jar(parts: &[&Entries]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    for (path, content) in parts.iter().copied().flatten() {
+        archive
+            .start_file(path, options.compression_method(zip::CompressionMethod::Stored))
+            .unwrap();
+        archive.write_all(content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
