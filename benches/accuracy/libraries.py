@@ -1,6 +1,6 @@
 """The libraries that are measured. None does input or output in the parts that are called."""
 
-from languages import Go, Java, JavaScript, Library, Php, Python, Ruby
+from languages import Go, Jar, Java, JavaScript, Library, Php, Python, Ruby
 
 TYPING_EXTENSIONS = "typing_extensions==4.12.2"
 
@@ -27,6 +27,17 @@ LIBRARIES: dict[str, Library] = {
         jar="commons-lang3.jar",
         avoid=r"\.(concurrent|reflect|event)\.|Thread|System|Serializ|Random|ClassPath|StopWatch"
         r"|printRootCause|ReflectionToString|[rR]eflection|\.setDefault|formatPeriod",
+    ),
+    "scala-library": Jar(
+        pin="scala-library=2.11.12-5",
+        jar="usr/share/java/scala-library-2.11.12.jar",
+        avoid=r"^(?!scala\.(collection\.(immutable|mutable)|math|concurrent\.duration|util\.matching)\.)"
+        r"|Stream|Synchronized|Par[A-Z]|\.par|View|\.(pow|iterate|tabulate|fill|ofDim|padTo)$",
+    ),
+    "kotlin-stdlib": Jar(
+        pin="kotlin=1.3.31+ds1-1",
+        jar="usr/share/java/kotlin-stdlib-1.3.31.jar",
+        avoid=r"^(?!kotlin\.(collections|text|ranges|sequences|random|math)\.)|Default\.|Platform",
     ),
     "graphql": JavaScript(package="graphql", version="16.9.0", folder="."),
     "acorn": JavaScript(package="acorn", version="8.14.0", folder="dist"),

@@ -65,7 +65,8 @@ pub(crate) fn scan_source(
     if let Some(revision) = released {
         return unchanged(&mut catalog(), revision);
     }
-    let source = source.opened()?;
+    let mut source = source.opened()?;
+    let _download = source.fetch_jar()?;
     if let Some(revision) = source.known_state().and_then(current) {
         return unchanged(&mut catalog(), revision);
     }

@@ -64,7 +64,7 @@ public class Studio {
                 pots = 0;
             case MID:
                 throw new IOException("too cool a cone");
-                //= IOException | too cool a cone | Studio.fire | switch (cone) case LOW, MID
+                //= IOException | too cool a cone | Studio.fire | switch (cone) … case LOW, MID
             default:
         }
         try {

@@ -15,6 +15,7 @@ pub(super) fn call<'c>(
     let Reference { class, name, descriptor } = method;
     let result = super::spelling::result(descriptor);
     let term = match (class, name, args) {
+        (_, _, []) if name.ends_with("$$$outer") => Term::This,
         (_, "toString", []) if is_builder(class) => concat(appended(object, terms)?, terms),
         (_, "valueOf", &[value]) if is_box(class) && !descriptor.starts_with("(L") => {
             return Some(retyped(value, result, terms));
@@ -116,6 +117,7 @@ pub(super) fn is_null_check(method: Reference<'_>, args: &[Id], terms: &Terms<'_
 pub(super) fn is_compilers_error(error: Id, terms: &Terms<'_>) -> bool {
     match &terms[error].term {
         Term::Null | Term::Caught => true,
+        Term::Local(_) => terms[error].descriptor.contains("/NonLocalReturnControl"),
         Term::New(class, args) => {
             let says = |start: &str| matches!(args[..], [only] if matches!(&terms[only].term, Term::Text(text) if text.starts_with(start)));
             class.starts_with("scala/runtime/NonLocalReturnControl")
@@ -135,10 +137,13 @@ pub(super) fn is_compilers_error(error: Id, terms: &Terms<'_>) -> bool {
     }
 }
 
-/// The string inside one of Scala's wrappers.
+/// The string or the array inside one of Scala's wrappers.
 pub(super) fn unwrapped(object: Id, terms: &Terms<'_>) -> Option<Id> {
     match &terms[object].term {
         Term::New("scala/collection/immutable/StringOps", args) => args.first().copied(),
+        Term::New(class, args) if class.starts_with("scala/collection/mutable/ArrayOps$") => {
+            args.first().copied()
+        }
         _ => None,
     }
 }

@@ -103,6 +103,10 @@ pub(crate) fn relocate_records(symbols: &Symbols<'_>, records: &mut [Vec<Record>
                 relocate_record(table, record);
             }
         }
+        // Where there are lines, code without any is the compiler's.
+        if records.iter().any(|record| record.lead().start_line > 0) {
+            records.retain(|record| record.has_text() || record.lead().start_line > 0);
+        }
         records.sort_by_key(|record| record.sites[0].start_line);
     }
 }

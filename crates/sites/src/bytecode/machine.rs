@@ -253,6 +253,7 @@ impl<'c> Machine<'_, '_, 'c> {
     fn convert(&mut self, kind: &'static str) {
         let value = self.pop();
         let cast = match (self.lifting.terms[value].descriptor, kind) {
+            (_, "J" | "F" | "D") if matches!(self.term(value), Term::Int(_)) => "",
             ("F", "D") | ("I" | "S" | "B" | "C", "J") => "",
             (_, "I") => "(int) ",
             (_, "J") => "(long) ",

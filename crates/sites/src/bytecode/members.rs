@@ -223,7 +223,7 @@ impl<'c> Machine<'_, '_, 'c> {
             return self.state(Term::Abort);
         }
         let is_compilers = match self.term(error) {
-            Term::Local(variable) => self.slots.holds_caught(variable),
+            Term::Local(variable) if self.slots.holds_caught(variable) => true,
             _ => idioms::is_compilers_error(error, &self.lifting.terms),
         };
         self.state(if is_compilers { Term::Abort } else { Term::Throw(error) });
@@ -239,6 +239,10 @@ impl<'c> Machine<'_, '_, 'c> {
                 }
                 _ => (subject, None),
             },
+            // Where one of Kotlin's coroutines goes on.
+            Term::Field(_, name) if name == "label" && !self.lifting.family.is_java => {
+                (self.add(Term::Unknown, ""), None)
+            }
             // A switch on strings, which no reader knows by their hashes.
             Term::Call(_, name, _) if name == "hashCode" => (self.add(Term::Unknown, ""), None),
             _ => (subject, None),

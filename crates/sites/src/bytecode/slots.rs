@@ -130,7 +130,11 @@ impl<'m, 'c> Slots<'m, 'c> {
 
 /// Scala numbers the variables that it makes, and those must stay apart.
 fn variable_name(name: &str) -> Cow<'_, str> {
-    if name.starts_with("x$") || name.contains("$iv") { name.into() } else { member_name(name) }
+    if name.starts_with("x$") || spelling::is_made_up(name) {
+        name.into()
+    } else {
+        member_name(name)
+    }
 }
 
 impl Machine<'_, '_, '_> {

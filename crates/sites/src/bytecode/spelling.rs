@@ -89,7 +89,7 @@ pub(super) fn is_anonymous(class: &str) -> bool {
 }
 
 /// A member's or a variable's name without what compilers add to keep it apart: Scala's
-/// `org$heat$Kiln$$fire` and `fire$1`, Kotlin's `fire$module` and Java's `val$pot`.
+/// `org$heat$Kiln$$fire` and `fire$1`, Kotlin's `fire$module` and `fire-a1B2`, and Java's `val$pot`.
 pub(super) fn member_name(name: &str) -> Cow<'_, str> {
     const OPERATORS: [(&str, &str); 8] = [
         ("$plus", "+"),
@@ -101,6 +101,7 @@ pub(super) fn member_name(name: &str) -> Cow<'_, str> {
         ("$greater", ">"),
         ("$eq", "="),
     ];
+    let name = name.split_once('-').map_or(name, |(name, _)| name);
     if !name.contains('$') {
         return name.into();
     }
@@ -116,6 +117,11 @@ pub(super) fn member_name(name: &str) -> Cow<'_, str> {
         return own.into();
     }
     own.split('$').find(|part| !part.is_empty()).unwrap_or(name).into()
+}
+
+/// Whether a variable is the subject of one of Scala's matches, or from code that Kotlin inlined.
+pub(super) fn is_made_up(variable: &str) -> bool {
+    variable.starts_with("x0$") || variable.ends_with("$iv")
 }
 
 /// Whether a method holds the body of a lambda of Java, Scala or Kotlin.

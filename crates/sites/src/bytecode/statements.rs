@@ -95,21 +95,24 @@ impl<'c> Writer<'c> {
     }
 
     fn switch(&mut self, terms: &Terms<'c>, subject: Id, cases: &[(Vec<Id>, Vec<Id>)]) -> Kind {
+        let start = self.text.len();
         let subject = self.bracketed(terms, "switch", Some(subject));
+        let header = self.since(start);
         let mut is_telling = subject.span != Span::default();
         let case = |(labels, body): &(Vec<Id>, Vec<Id>)| {
-            let obscure = self.obscure;
-            let label = |label: &Id| {
-                self.text.push_str(" case ");
+            let (obscure, start) = (self.obscure, self.text.len() + 1);
+            self.text.push_str(if labels.is_empty() { " default" } else { " case " });
+            let label = |(at, label): (usize, &Id)| {
+                self.text.push_str(if at > 0 { ", " } else { "" });
                 self.expr(terms, *label)
             };
-            let patterns = labels.iter().map(label).collect();
+            let patterns = labels.iter().enumerate().map(label).collect();
             is_telling &= self.obscure == obscure;
-            Case { patterns, body: self.block(terms, body) }
+            Case { labels: vec![self.since(start)], patterns, body: self.block(terms, body) }
         };
         let cases: Vec<_> = cases.iter().map(case).collect();
         if is_telling {
-            return Kind::Switch(Box::new(Switch { subject, cases: cases.into() }));
+            return Kind::Switch(Box::new(Switch { header, subject, cases: cases.into() }));
         }
         let unguarded = |Case { body, .. }| {
             Expr::new(body.span, Kind::If(Box::new([Expr::default(), body, Expr::default()])))

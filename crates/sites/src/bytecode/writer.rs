@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::idioms;
 use super::lines::Lines;
-use super::spelling::{class_in, class_name, type_name};
+use super::spelling::{class_in, class_name, is_made_up, type_name};
 use super::term::{Id, Role, Term, Terms};
 use crate::form::{Arg, Call, Expr, Kind, Name, Operator, Span, Unit};
 
@@ -119,7 +119,8 @@ impl<'c> Writer<'c> {
             Term::This => self.spelled("this", Kind::This),
             Term::Super => self.spelled("super", Kind::Super),
             Term::Local(variable) => {
-                self.obscure += usize::from(variable.role == Role::Nameless);
+                self.obscure +=
+                    usize::from(variable.role == Role::Nameless || is_made_up(&variable.name));
                 self.name(&variable.name)
             }
             Term::Class(array) if array.starts_with('[') => {

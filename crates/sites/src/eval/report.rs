@@ -159,7 +159,8 @@ impl<'a> Walker<'a> {
             let Some(main) = templates.first() else { continue };
             let written = self.written(text, raised.role);
             // Bytecode has no expression to quote, so all but a plain literal go by their template.
-            let own = is_compiled.then(|| bare.first().map_or(main.clone(), |it| self.template(it)));
+            let own =
+                is_compiled.then(|| bare.first().map_or(main.clone(), |it| self.template(it)));
             let is_plain = |own: &Template| {
                 written.as_ref().is_some_and(|text| own.literals().any(|it| it.contains(text)))
             };

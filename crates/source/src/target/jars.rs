@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Place, Source, Target};
-use crate::{Identity, Jars};
+use crate::{Ecosystem, Identity, Jars, Result};
 
 impl Source {
     /// An archive has its own coordinates, and a folder those that it would have as source.
@@ -18,6 +18,18 @@ impl Source {
             }
             None => Source { place, ..folder },
         }
+    }
+
+    /// Downloads the JAR of a Maven package, which is there for as long as the result is kept.
+    pub fn fetch_jar(&mut self) -> Result<Option<impl Sized + use<>>> {
+        let release = match &self.place {
+            Place::Published(release) if release.ecosystem == Ecosystem::Maven => release,
+            _ => return Ok(None),
+        };
+        let scratch = crate::scratch()?;
+        let file = release.download(scratch.path())?;
+        self.place = Place::of_jars(&file, Jars::at(&file)?.unwrap_or_default());
+        Ok(Some(scratch))
     }
 
     /// What to read in place of a tree, if the code is compiled.
