@@ -32,12 +32,14 @@ LIBRARIES: dict[str, Library] = {
         pin="scala-library=2.11.12-5",
         jar="usr/share/java/scala-library-2.11.12.jar",
         avoid=r"^(?!scala\.(collection\.(immutable|mutable)|math|concurrent\.duration|util\.matching)\.)"
-        r"|Stream|Synchronized|Par[A-Z]|\.par|View|\.(pow|iterate|tabulate|fill|ofDim|padTo)$",
+        r"|\$(anon|class|mc)|\.\w*\$|Stream|Synchronized|Par[A-Z]|\.par|View|NumericRange|Range\$."
+        r"|Wrapped|ArrayOps|\.(pow|iterate|tabulate|fill|ofDim|padTo)$",
     ),
     "kotlin-stdlib": Jar(
         pin="kotlin=1.3.31+ds1-1",
         jar="usr/share/java/kotlin-stdlib-1.3.31.jar",
-        avoid=r"^(?!kotlin\.(collections|text|ranges|sequences|random|math)\.)|Default\.|Platform",
+        avoid=r"^(?!kotlin\.(collections|text|ranges|sequences|random|math)\.)"
+        r"|Default\.|Platform|Long(Range|Progression)|RangesKt\.(downTo|until|step|rangeTo)",
     ),
     "graphql": JavaScript(package="graphql", version="16.9.0", folder="."),
     "acorn": JavaScript(package="acorn", version="8.14.0", folder="dist"),
