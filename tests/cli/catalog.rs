@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use rusqlite::Connection;
 
-use crate::sandbox::{Sandbox, raising};
+use crate::sandbox::{Output, Sandbox, raising};
 
 #[track_caller]
 fn check_refused_untouched(sandbox: &Sandbox, complaint: &str) {
@@ -62,4 +62,32 @@ fn several_scans_can_create_one_catalog_at_once() {
         assert!(scan.wait().unwrap().success());
     }
     assert_eq!(sandbox.json("list --catalog new/a.db")["repos"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_read_only_catalog_answers_and_refuses_changes() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/shelf.py", raising("no shelf holds {pots} pots"));
+    sandbox.ok("scan kiln --catalog locked/a.db");
+    sandbox.write("kiln/shelf.py", raising("the shelf is full"));
+    let allow = |path, mode| fs::set_permissions(sandbox.path(path), <_>::from_mode(mode)).unwrap();
+    let run = |args: &str| {
+        // Root may write anywhere unless it gives up that right.
+        let is_root = sandbox.path("locked").metadata().unwrap().uid() == 0;
+        let mut command = sandbox.command(if is_root { "setpriv" } else { "env" });
+        command.args(is_root.then_some("--bounding-set=-dac_override"));
+        command.arg(env!("CARGO_BIN_EXE_throwsite")).args(["--catalog", "locked/a.db"]);
+        command.args(args.split(' '));
+        Output::of(command, "no shelf holds 12 pots")
+    };
+    allow("locked/a.db", 0o444);
+    for folder in [0o555, 0o755] {
+        allow("locked", folder);
+        assert!(run("lookup").stdout.contains("pots = 12"), "{folder:o}");
+        let scan = run("scan kiln");
+        assert!(scan.code == 2 && scan.stderr.contains("is read-only"), "{}", scan.stderr);
+    }
 }

@@ -5,6 +5,8 @@ mod catalog;
 mod deps;
 mod diff;
 mod explain;
+#[cfg(target_os = "linux")]
+mod faults;
 mod git;
 mod jars;
 mod lists;

@@ -204,3 +204,16 @@ fn sites_prints_one_file_with_the_constants_of_its_root() {
     assert!(sandbox.ok("sites kiln/shelf.py --root kiln").contains("template the shelf is full"));
     assert!(sandbox.ok("sites kiln/shelf.py --tree").contains("raise_statement"));
 }
+
+#[test]
+fn a_hostile_file_costs_only_itself() {
+    let sandbox = Sandbox::new();
+    let ring = |n| format!("def f{n}(s):\n    f{0}(s + 'a')\n    f{0}(s + 'b')\n", (n + 1) % 40);
+    sandbox.write("kiln/ring.py", (0..40).map(ring).collect::<String>() + "f0('two words')\n");
+    sandbox.write("kiln/nested.py", format!("x = {}{}", "[".repeat(50_000), "]".repeat(50_000)));
+    sandbox.write("kiln/long.py", format!("raise OSError({}x)", "'a b' + ".repeat(100_000)));
+    sandbox.write("kiln/shelf.py", raising("the shelf is full"));
+    let summary = sandbox.ok("scan kiln");
+    assert!(summary.contains("long.py") && summary.contains("nested.py"), "{summary}");
+    assert_eq!(sandbox.column("local/kiln", "errorMessage"), ["the shelf is full"]);
+}

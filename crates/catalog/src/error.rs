@@ -1,6 +1,6 @@
 use std::io;
 
-use rusqlite::ErrorCode;
+use rusqlite::{ErrorCode, ffi};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -32,7 +32,9 @@ pub enum Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Error {
+        let detail = error.sqlite_error().map(|error| error.extended_code);
         match error.sqlite_error_code() {
+            _ if detail == Some(ffi::SQLITE_IOERR_SHMSIZE) => Error::Full,
             Some(ErrorCode::NotADatabase) => Error::Foreign,
             Some(ErrorCode::DatabaseCorrupt) => Error::Damaged(error.to_string()),
             Some(ErrorCode::ReadOnly) => Error::ReadOnly,

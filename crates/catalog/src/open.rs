@@ -22,6 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(600);
 /// One connection to a catalog. Each thread opens its own.
 pub struct Catalog {
     pub(crate) db: Connection,
+    is_disk_full: bool,
 }
 
 /// While this lives, all reads see the catalog in one state, whatever other processes write.
@@ -39,11 +40,20 @@ impl Catalog {
         match Catalog::prepare(Connection::open(&path)?) {
             // Reading in WAL mode takes side files, which a read-only folder cannot be given.
             Err(Error::ReadOnly | Error::CannotOpen) if path.is_file() => {
-                let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-                Catalog::prepare(Connection::open_with_flags(immutable_uri(&path), flags)?)
+                Catalog::without_side_files(&path)
+            }
+            // Nor can a full disk, which may be the very error that is looked up.
+            Err(Error::Full) if !has_log(&path) => {
+                let catalog = Catalog::without_side_files(&path).map_err(|_| Error::Full)?;
+                Ok(Catalog { is_disk_full: true, ..catalog })
             }
             opened => opened,
         }
+    }
+
+    fn without_side_files(path: &Path) -> Result<Catalog> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        Catalog::prepare(Connection::open_with_flags(immutable_uri(path), flags)?)
     }
 
     /// An empty catalog that lasts as long as the value.
@@ -61,7 +71,7 @@ impl Catalog {
         }
         // The inner pages of a million records' trees take about 8 MB.
         db.execute_batch("PRAGMA cache_size = -12288")?;
-        Ok(Catalog { db })
+        Ok(Catalog { db, is_disk_full: false })
     }
 
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
@@ -77,6 +87,9 @@ impl Catalog {
 
     /// Starts a change, and gives its time, which is also the next dataset version.
     pub(crate) fn begin_write(&self) -> Result<(Transaction<'_>, i64)> {
+        if self.is_disk_full {
+            return Err(Error::Full);
+        }
         // In WAL mode, a power cut can then lose the last change but cannot damage the file.
         self.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536")?;
         let tx = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
@@ -119,6 +132,13 @@ fn migrate(db: &Connection) -> Result<()> {
     tx.pragma_update(None, "application_id", APPLICATION_ID)?;
     tx.pragma_update(None, "user_version", FORMAT)?;
     Ok(tx.commit()?)
+}
+
+/// Whether changes may be waiting in the WAL file, so that the catalog alone is not whole.
+fn has_log(path: &Path) -> bool {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    fs::metadata(log).is_ok_and(|log| log.len() > 0)
 }
 
 fn immutable_uri(path: &Path) -> String {
