@@ -12,8 +12,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use commands::{
-    Outcome, diff, explain, export, import, list, lookup, mcp, remove, scan, serve, show, sites,
-    triage,
+    Outcome, diff, explain, export, help_files, import, list, lookup, mcp, remove, scan, serve,
+    show, sites, triage,
 };
 use store::Store;
 
@@ -55,6 +55,8 @@ enum Command {
     Export(export::Args),
     Import(import::Args),
     Sites(sites::Args),
+    Completions(help_files::Completions),
+    Manual(help_files::Manual),
 }
 
 fn main() -> ExitCode {
@@ -90,6 +92,8 @@ fn run(command: Command, store: &Store) -> anyhow::Result<Outcome> {
         Command::Export(args) => export::run(args, store, out),
         Command::Import(args) => import::run(args, store, out),
         Command::Sites(args) => sites::run(args, out),
+        Command::Completions(args) => help_files::completions(args, out),
+        Command::Manual(args) => help_files::manual(args),
     }?;
     out.flush()?;
     Ok(outcome)

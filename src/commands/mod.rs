@@ -4,6 +4,7 @@ mod deps;
 pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod export;
+pub(crate) mod help_files;
 pub(crate) mod import;
 pub(crate) mod list;
 pub(crate) mod lookup;

@@ -8,6 +8,7 @@ mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
 mod git;
+mod help_files;
 mod jars;
 mod lists;
 mod lookup;
