@@ -128,6 +128,25 @@ fn a_package_that_was_rebuilt_under_its_version_is_read_again() {
 }
 
 #[test]
+fn minified_code_is_read_where_a_package_has_nothing_else() {
+    let manifest = br#"{"name": "kiln", "version": "1.0.0"}"#;
+    let commented = [JS, "\n// A note.".repeat(200).as_bytes()].concat();
+    for (index, expected) in
+        [(&b"require('./kiln.min')"[..], "kiln.min.js"), (&commented, "index.js")]
+    {
+        let sandbox = Sandbox::new();
+        let files: Files = &[
+            ("package/package.json", manifest),
+            ("package/index.js", index),
+            ("package/kiln.min.js", JS),
+        ];
+        sandbox.write("kiln.tar", tar(files));
+        sandbox.ok("scan kiln.tar");
+        assert_eq!(sandbox.column("npm/kiln", "filePath"), [expected]);
+    }
+}
+
+#[test]
 fn a_link_in_an_archive_is_not_followed() {
     let sandbox = Sandbox::new();
     sandbox.write("outside.py", raising("this is not the archive's"));

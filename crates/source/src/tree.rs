@@ -15,6 +15,11 @@ use crate::git::hex;
 use crate::listing::{Listing, MAX_FILE_BYTES, Store, read_file};
 use crate::{Error, Reason, Result, Skipped, decode};
 
+/// Code this short only chooses which build to load.
+const MAX_STUB_BYTES: usize = 2 << 10;
+/// Each record of a minified file quotes all of it, as its one line.
+const MAX_MINIFIED_BYTES: usize = 256 << 10;
+
 /// The files of one revision. `H` is a helper in `throwsite.toml`.
 pub struct Tree<H> {
     /// In the order of their paths.
@@ -86,6 +91,9 @@ impl<H: DeserializeOwned> Tree<H> {
                 Ok(file) => files.push(file),
                 Err(skip) => skipped.push(skip),
             }
+        }
+        if store.is_package() {
+            read_minified_if_all(store, &mut files, &mut skipped)?;
         }
         skipped.sort_unstable();
         let tests = read_tests(store, &skipped)?;
@@ -174,6 +182,26 @@ impl Filter<'_> {
         let language = Language::of_path(path).filter(|_| !self.choices.includes(path))?;
         self.layout.by_text(path, language, text)
     }
+}
+
+/// Minified code is mostly a copy of code that reads better. In a package that has only a few
+/// lines beside it, it is the package.
+fn read_minified_if_all(
+    store: &Store,
+    files: &mut Vec<SourceFile>,
+    skipped: &mut Vec<Skipped>,
+) -> Result<()> {
+    let code = files.iter().filter(|file| Language::of_path(&file.path).is_some());
+    if code.map(|file| file.text.len()).sum::<usize>() > MAX_STUB_BYTES {
+        return Ok(());
+    }
+    let minified = skipped.iter().filter(|skip| skip.reason == Reason::Minified);
+    let paths: Vec<_> = minified.map(|skip| skip.path.as_str()).collect();
+    let read = store.load(&paths, |path, bytes| Some(SourceFile::new(path, bytes).ok()?.1))?;
+    files.extend(read.into_iter().flatten().filter(|file| file.text.len() <= MAX_MINIFIED_BYTES));
+    files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    skipped.retain(|skip| files.binary_search_by(|file| file.path.cmp(&skip.path)).is_err());
+    Ok(())
 }
 
 /// A test that cannot be read costs no record, so it is not reported.

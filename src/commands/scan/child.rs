@@ -15,7 +15,8 @@ use crate::store::Store;
 
 pub(super) struct Runner<'a> {
     pub(super) store: &'a Store,
-    pub(super) all_logs: bool,
+    /// For every line.
+    pub(super) flags: Vec<&'static str>,
     pub(super) timeout: Duration,
     pub(super) is_stopped: &'a AtomicBool,
 }
@@ -49,9 +50,7 @@ impl Runner<'_> {
         let [results, complaints] = ["stdout", "stderr"].map(|name| scratch.path().join(name));
         let mut command = Command::new(env::current_exe()?);
         command.args(["scan", "--json", "--unattended"]).args(&entry.flags);
-        if self.all_logs && !entry.flags.iter().any(|flag| flag == "--all-logs") {
-            command.arg("--all-logs");
-        }
+        command.args(self.flags.iter().filter(|flag| !entry.flags.iter().any(|own| own == *flag)));
         command.arg("--").arg(&entry.target).env("THROWSITE_CATALOG", &self.store.path);
         command.envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path()))).env("NO_COLOR", "1");
         command.stdin(Stdio::null()).stdout(File::create(&results)?);

@@ -30,7 +30,9 @@ pub(super) fn run(path: &Path, args: &Args, store: &Store, out: &mut dyn Write) 
         signal_hook::flag::register(*signal, Arc::clone(&is_stopped))?;
     }
     let timeout = Duration::from_secs(args.timeout);
-    let runner = Runner { store, all_logs: args.all_logs, timeout, is_stopped: &is_stopped };
+    let flags = [("--all-logs", args.all_logs), ("--deps", args.deps)];
+    let flags = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).collect();
+    let runner = Runner { store, flags, timeout, is_stopped: &is_stopped };
 
     let (mut unchanged, mut failed, total) = (0, 0, entries.len());
     for (done, (entry, key)) in entries.iter().zip(&keys).enumerate() {

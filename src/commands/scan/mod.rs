@@ -20,7 +20,7 @@ use crate::view;
 /// Catalog the errors that some code can raise
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A folder, a file, an archive, a git URL, a package URL (pkg:pypi/django), or OWNER/NAME on GitHub
+    /// A folder, file or archive, a git URL, pkg:TYPE/NAME@VERSION, or OWNER/NAME on GitHub
     #[arg(required_unless_present = "list", value_name = "TARGET")]
     targets: Vec<String>,
     /// Scan the targets in this file, one a line, carrying on past any that fails or hangs
@@ -65,27 +65,23 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     let mut catalog = store.open()?;
     let mut outcome = Outcome::Success;
     for typed in &args.targets {
-        if args.deps {
-            let scans =
-                Project::scan(&mut catalog, typed, args.name.as_deref(), Some(args.all_logs));
-            let presented = match scans {
+        let (name, rev, all_logs) =
+            (args.name.as_deref(), args.rev.as_deref(), Some(args.all_logs));
+        let presented = if args.deps {
+            match Project::scan(&mut catalog, typed, name, all_logs) {
                 Ok(project) => project.present(args.json, store, out)?,
                 Err(error) => complain(&without_credentials(typed), error, args.json, store, out)?,
-            };
-            if presented == Outcome::Trouble {
-                outcome = Outcome::Trouble;
             }
-            continue;
-        }
-        let progress = Bar::new(typed);
-        let targets = Target::expand(typed, args.rev.as_deref());
-        let scans = progress.scan(&mut catalog, targets, args.name.as_deref(), Some(args.all_logs));
-        if present(scans, args.json, store, out)? == Outcome::Trouble {
+        } else {
+            let scans =
+                Bar::new(typed).scan(&mut catalog, Target::expand(typed, rev), name, all_logs);
+            present(scans, args.json, store, out)?
+        };
+        if presented == Outcome::Trouble {
             outcome = Outcome::Trouble;
         } else {
             // A listed target that failed may be put right by hand.
-            let key = entry::key(typed, args.name.as_deref(), args.rev.as_deref());
-            catalog.note_try(&key, None, None)?;
+            catalog.note_try(&entry::key(typed, name, rev), None, None)?;
         }
     }
     Ok(outcome)
