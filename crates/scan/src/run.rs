@@ -66,10 +66,11 @@ pub(crate) fn scan_source(
         return unchanged(&mut catalog(), revision);
     }
     let mut source = source.opened()?;
-    let _download = source.fetch_jar()?;
-    if let Some(revision) = source.known_state().and_then(current) {
+    let known_state = source.known_state().map(str::to_owned);
+    if let Some(revision) = known_state.as_deref().and_then(current) {
         return unchanged(&mut catalog(), revision);
     }
+    let _download = source.fetch_jar()?;
     let repo = name.unwrap_or_else(|| source.name.clone());
     let info = |sha: &str, state: &str| RevisionInfo {
         repo: repo.clone(),
@@ -88,8 +89,12 @@ pub(crate) fn scan_source(
     };
     if let Some(jars) = source.jars() {
         let (digest, read) = (jars.digest(), || jars::records(jars, &repo, all_logs, progress));
+        let state = known_state.as_ref().unwrap_or(&digest);
+        if let Some(revision) = current(state) {
+            return unchanged(&mut catalog(), revision);
+        }
         let (found, skipped) = with_deep_stacks(read)?;
-        let (revision, report) = with_deep_stacks(|| gather(info(&digest, &digest), found));
+        let (revision, report) = with_deep_stacks(|| gather(info(&digest, state), found));
         return store(revision, Report { parsed_files: report.source_files, skipped, ..report });
     }
 

@@ -11,7 +11,7 @@ use crate::listing::Store;
 use crate::packed::{self, Packed};
 use crate::registry::Release;
 use crate::remote::Remote;
-use crate::{Error, Identity, Result, Tree, name};
+use crate::{Ecosystem, Error, Identity, Result, Tree, name};
 
 /// The revision that a folder is scanned as.
 pub(crate) const WORKING: &str = "working";
@@ -97,7 +97,10 @@ impl Source {
         }
         if target.starts_with("pkg:") {
             let release = Release::find(target, rev)?;
-            return Ok(Source::known_as(release.identity.clone(), Place::Published(release)));
+            // An earlier scan of a JAR may have lacked the source that is published beside it.
+            let is_release = release.identity.is_release && release.ecosystem != Ecosystem::Maven;
+            let identity = Identity { is_release, ..release.identity.clone() };
+            return Ok(Source::known_as(identity, Place::Published(release)));
         }
         match github_url(target) {
             Some(url) => Source::remote(&url, rev).map_err(|error| match error {
@@ -145,6 +148,7 @@ impl Source {
     pub fn known_state(&self) -> Option<&str> {
         match &self.place {
             Place::Jars { digest, .. } => Some(digest),
+            Place::Published(release) if release.identity.is_release => Some("published"),
             Place::Commit { commit, .. } => Some(commit),
             Place::Unfetched { commit, .. } => commit.as_deref(),
             _ => None,

@@ -11,7 +11,7 @@ use crate::sandbox::{Output, Sandbox};
 type Entries = Vec<(String, Vec<u8>)>;
 
 /// The class files of some source files in the package `kiln`.
-fn compile(flags: &str, sources: &[(&str, &str)]) -> Entries {
+pub(crate) fn compile(flags: &str, sources: &[(&str, &str)]) -> Entries {
     let sandbox = Sandbox::new();
     let mut javac = sandbox.command("javac");
     javac
@@ -34,7 +34,7 @@ fn entry(path: &str, content: impl Into<Vec<u8>>) -> Entries {
     vec![(path.to_owned(), content.into())]
 }
 
-fn jar(parts: &[&Entries]) -> Vec<u8> {
+pub(crate) fn jar(parts: &[&Entries]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let options = zip::write::SimpleFileOptions::default();
     for (path, content) in parts.iter().copied().flatten() {

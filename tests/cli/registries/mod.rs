@@ -6,7 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use sha2::{Digest, Sha256, Sha512};
 
-use crate::archives::{gem, go_module, krate, npm_tarball, wheel};
+use crate::archives::{gem, go_module, krate, npm_tarball, wheel, zip};
+use crate::jars::{compile, jar};
 use crate::sandbox::{Output, Sandbox};
 use server::Server;
 
@@ -206,4 +207,63 @@ fn a_proxy_carries_what_no_proxy_does_not_exempt() {
     let output = proxy.run(&sandbox, &[], "scan pkg:npm/kiln?repository_url=npm.invalid/s3cret");
     assert_eq!(proxy.requests(), ["npm.invalid:443"]);
     assert_says(output, 2, "https://npm.invalid cannot be reached");
+}
+
+#[test]
+fn maven_fetches_a_jar_and_its_sources_through_the_mirror() {
+    let (sandbox, server) = (Sandbox::new(), Server::start());
+    let source =
+        "package kiln;\nclass Shelf { void add() { throw new Error(\"the shelf sags\"); } }";
+    let classes = jar(&[&compile("-g", &[("Shelf.java", source)])]);
+    let sources = zip(&[("kiln/Shelf.java", source.as_bytes())]);
+    let serve = |path: &str, body: &[u8]| server.serve(&format!("/m2/org/heat/kiln/{path}"), body);
+    let versions = "<version>2.1</version><version>1.9</version><version>3.0-SNAPSHOT</version>";
+    serve("maven-metadata.xml", format!("<metadata>{versions}</metadata>").as_bytes());
+    serve("2.1/kiln-2.1.jar", &classes);
+    serve("2.1/kiln-2.1.jar.sha256", format!("{}  kiln.jar\n", sha256(&classes)).as_bytes());
+    serve("2.1/kiln-2.1-sources.jar", &sources);
+    serve("1.9/kiln-1.9.jar", &classes);
+    serve("1.9/kiln-1.9.jar.sha1", &[b'0'; 40]);
+    serve(
+        "3.0-SNAPSHOT/maven-metadata.xml",
+        b"<metadata><value>3.0-20260102.030405-6</value></metadata>",
+    );
+    serve("3.0-SNAPSHOT/kiln-3.0-20260102.030405-6.jar", &classes);
+    let settings = format!(
+        "\u{feff}<settings xmlns='http://maven.apache.org/SETTINGS/1.2.0'>
+           <mirrors>
+             <mirror><id>other</id><mirrorOf>*,!central</mirrorOf><url>{}</url></mirror>
+             <mirror><id>own</id><mirrorOf>external:*</mirrorOf><url>{}</url></mirror>
+           </mirrors>
+           <servers>
+             <server><id>own</id><username>ann</username><password>${{env.KEY}}</password></server>
+           </servers>
+         </settings>",
+        server.url("/other"),
+        server.url("/m2")
+    );
+    sandbox.write("home/.m2/settings.xml", settings);
+    let run = |args| server.run(&sandbox, &[("KEY", "s3cret")], args);
+    let has_source = |rev| {
+        sandbox.json(&format!("list maven/org.heat~kiln --rev {rev}"))[0]["sourceCode"].is_string()
+    };
+
+    // A copy without source must not stand in for the published pair.
+    let pom = b"groupId=org.heat\nartifactId=kiln\nversion=2.1";
+    let pom = vec![("META-INF/maven/org.heat/kiln/pom.properties".to_owned(), pom.to_vec())];
+    sandbox.write("kiln-2.1.jar", jar(&[&pom]));
+    assert_says(run("scan kiln-2.1.jar"), 0, "Scanned maven/org.heat~kiln (2.1)");
+    assert_says(
+        run("scan pkg:maven/org.heat/kiln"),
+        0,
+        "Scanned maven/org.heat~kiln (2.1): 1 error",
+    );
+    assert!(server.requests().iter().all(|it| it.starts_with("/m2/") && it.ends_with(ANN)));
+    assert_says(run("scan pkg:maven/org.heat/kiln@2.1"), 0, "Unchanged");
+    assert_eq!(server.requests(), [""; 0]);
+
+    assert_says(run("scan pkg:maven/org.heat/kiln@3.0-SNAPSHOT"), 0, "(3.0-SNAPSHOT): 1 error");
+    assert!(has_source("2.1") && !has_source("3.0-SNAPSHOT"));
+    assert_says(run("scan pkg:maven/org.heat/kiln@1.9"), 2, "published sha1 digest");
+    assert_says(run("scan pkg:maven/org.heat/kiln@4"), 2, "no JAR of version 4");
 }
