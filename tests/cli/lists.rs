@@ -97,3 +97,15 @@ fn a_hang_or_a_crash_stops_nothing_else_and_leaves_nothing_behind() {
     assert_eq!(fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);
     reader.join().unwrap().unwrap();
 }
+
+#[test]
+fn deps_applies_to_every_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("shop/package.json", r#"{"dependencies": {"kiln": "1"}}"#);
+    sandbox.write("shop/index.js", "throw new Error('the shop is shut')");
+    sandbox.write("shop/node_modules/kiln/package.json", r#"{"name": "kiln", "version": "1.0.0"}"#);
+    sandbox.write("shop/node_modules/kiln/index.js", "throw new Error('the kiln is cold')");
+    sandbox.write("repos.txt", "shop");
+    sandbox.ok("scan --list repos.txt --deps");
+    assert_eq!(sandbox.column("npm/kiln", "errorMessage"), ["the kiln is cold"]);
+}

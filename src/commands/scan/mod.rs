@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long)]
     rev: Option<String>,
     /// Also catalog the versions that each project folder has installed
-    #[arg(long, conflicts_with_all = ["rev", "list"])]
+    #[arg(long, conflicts_with = "rev")]
     deps: bool,
     /// Also catalog info and debug statements
     #[arg(long)]
