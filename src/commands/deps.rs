@@ -77,7 +77,12 @@ impl Project {
 
     /// Says what precedes an answer. With nothing new to scan, what is missing is said again only
     /// if it may be why the answer is not sure.
-    pub(crate) fn write_brief(&self, out: &mut dyn Write, is_sure: bool) -> io::Result<()> {
+    pub(crate) fn brief(&self, is_sure: bool) {
+        // A closed stderr must not cost the answer.
+        let _ = self.write_brief(&mut anstream::stderr(), is_sure);
+    }
+
+    fn write_brief(&self, out: &mut dyn Write, is_sure: bool) -> io::Result<()> {
         let is_new = |scan: &Done| scan.result.as_ref().is_ok_and(|report| !report.unchanged);
         let mut brief = Vec::new();
         if let Some(own) = &self.own {

@@ -56,34 +56,50 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
     let mut catalog = store.open()?;
-    // The command that is piped in may install what it needs, so its end comes before any scan.
-    let early = (args.deps && !args.batch).then(|| text(&args)).transpose()?;
-    let folder = args.target.as_deref().unwrap_or(".");
-    let project =
-        args.deps.then(|| Project::scan(&mut catalog, folder, args.name.as_deref(), None));
-    let project = project.transpose()?;
-    let (repo, rev) = if args.deps { (None, None) } else { scope(&args, &mut catalog)? };
-    let (repo, rev, within) =
-        (repo.as_deref(), rev.as_deref(), project.as_ref().map(Project::scope));
-    let query = Query { repo, rev, within: within.as_ref(), limit: args.limit, ..Query::new("") };
-    // A closed stderr must not cost the answer.
-    let brief =
-        |is_sure| project.iter().for_each(|p| _ = p.write_brief(&mut anstream::stderr(), is_sure));
-    if args.batch {
-        brief(false);
-        return batch(&catalog, query, out);
+    if args.deps {
+        return with_deps(&args, &mut catalog, out);
     }
-    let text = early.map_or_else(|| text(&args), Ok)?;
-    let query = Query { text: &text, ..query };
+    let (repo, rev) = scope(&args, &mut catalog)?;
+    let query =
+        Query { repo: repo.as_deref(), rev: rev.as_deref(), limit: args.limit, ..Query::new("") };
+    match args.batch {
+        true => batch(&catalog, query, out),
+        false => single(&args, &catalog, Query { text: &text(&args)?, ..query }, None, out),
+    }
+}
+
+fn with_deps(args: &Args, catalog: &mut Catalog, out: &mut dyn Write) -> Result<Outcome> {
+    // The command that is piped in may install what it needs, so its end comes before any scan.
+    let text = if args.batch { String::new() } else { text(args)? };
+    let folder = args.target.as_deref().unwrap_or(".");
+    let project = Project::scan(catalog, folder, args.name.as_deref(), None)?;
+    let scope = project.scope();
+    let query = Query { within: Some(&scope), limit: args.limit, ..Query::new(&text) };
+    if args.batch {
+        project.brief(false);
+        return batch(catalog, query, out);
+    }
+    single(args, catalog, query, Some(&project), out)
+}
+
+fn single(
+    args: &Args,
+    catalog: &Catalog,
+    query: Query<'_>,
+    project: Option<&Project>,
+    out: &mut dyn Write,
+) -> Result<Outcome> {
     let _snapshot = catalog.snapshot()?;
-    let answer = lookup(&catalog, &query)?;
-    brief(answer.matches.iter().any(|found| found.confident));
+    let answer = lookup(catalog, &query)?;
+    if let Some(project) = project {
+        project.brief(answer.matches.iter().any(|found| found.confident));
+    }
     if args.json {
         view::json(out, &answer)?;
     } else if answer.matches.is_empty() {
-        view::no_match::write(out, &catalog, &query)?;
+        view::no_match::write(out, catalog, &query)?;
     } else {
-        view::answer::write(out, &catalog, &answer, project.as_ref().map(|it| &it.survey))?;
+        view::answer::write(out, catalog, &answer, project.map(|it| &it.survey))?;
     }
     Ok(if answer.matches.is_empty() { Outcome::NotFound } else { Outcome::Success })
 }
