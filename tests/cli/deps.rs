@@ -172,3 +172,25 @@ fn a_zip_of_yarn_is_read_as_it_would_be_installed() {
     sandbox.write("glaze.zip", "not opened again");
     assert_eq!(throwsite(&sandbox, "scan --deps app", "").code, 0);
 }
+
+#[test]
+fn a_java_trace_leads_to_the_jar_in_mavens_repository() {
+    let sandbox = Sandbox::new();
+    let library = "package kiln;\npublic class Glaze { public static void mix(int count) {\n\
+        throw new IllegalStateException(\"cannot mix \" + count + \" oxides\"); } }";
+    sandbox.write("Glaze.java", library);
+    let main = "class Main { public static void main(String[] words) { kiln.Glaze.mix(9); } }";
+    sandbox.write("app/Main.java", main);
+    let pom = "<project><dependencies><dependency><groupId>kiln</groupId>\
+        <artifactId>glaze</artifactId><version>1.2</version></dependency></dependencies></project>";
+    sandbox.write("app/pom.xml", pom);
+    let stem = "home/.m2/repository/kiln/glaze/1.2/glaze-1.2";
+    sandbox.write(&format!("{stem}.pom"), "<project/>");
+    let jar = format!("{stem}.jar");
+    succeed(sandbox.command("javac").args(["-d", "classes", "Glaze.java"]));
+    succeed(sandbox.command("jar").args(["cf", &jar, "-C", "classes", "."]));
+    let mut java = sandbox.command("java");
+    java.args(["-cp", &jar, "app/Main.java"]);
+    let crash = Output::of(java, "").stderr;
+    assert_eq!(place(&sandbox, "app", &crash), "maven/kiln~glaze 1.2 kiln/Glaze.java:3");
+}
