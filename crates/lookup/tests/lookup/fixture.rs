@@ -39,7 +39,7 @@ pub(crate) fn records(repo: &str, sites: &[Placed]) -> Vec<Vec<Record>> {
 pub(crate) fn store(catalog: &mut Catalog, repo: &str, revision: &str, sites: &[Placed]) {
     let info = RevisionInfo { repo: repo.into(), name: revision.into(), ..Default::default() };
     let files = records(repo, sites).into_iter().map(|file| NewFile::new(file, None, false));
-    catalog.write(NewRevision { info, files: files.collect(), ..Default::default() }).unwrap();
+    catalog.write(NewRevision { info, files: files.collect() }).unwrap();
 }
 
 pub(crate) fn catalog(sites: &[Placed]) -> Catalog {
