@@ -31,15 +31,15 @@ LIBRARIES: dict[str, Library] = {
     "scala-library": Jar(
         pin="scala-library=2.11.12-5",
         jar="usr/share/java/scala-library-2.11.12.jar",
-        avoid=r"^(?!scala\.(collection\.(immutable|mutable)|math|concurrent\.duration|util\.matching)\.)"
-        r"|\$(anon|class|mc)|\.\w*\$|Stream|Synchronized|Par[A-Z]|\.par|View|NumericRange|Range\$."
-        r"|Wrapped|ArrayOps|\.(pow|iterate|tabulate|fill|ofDim|padTo)$",
+        avoid=r"^(?!scala\.(collection\.immutable|math|concurrent\.duration|util\.matching)\.)"
+        r"|\$(anon|class|mc)|\.\w*\$|Stream|\.par|View|BitSet|NumericRange|Range\$.|PagedSeq"
+        r"|\.(addString|pow|iterate|tabulate|fill|padTo|permutations|combinations|subsets)$",
     ),
     "kotlin-stdlib": Jar(
         pin="kotlin=1.3.31+ds1-1",
         jar="usr/share/java/kotlin-stdlib-1.3.31.jar",
-        avoid=r"^(?!kotlin\.(collections|text|ranges|sequences|random|math)\.)"
-        r"|Default\.|Platform|Long(Range|Progression)|RangesKt\.(downTo|until|step|rangeTo)",
+        avoid=r"^(?!kotlin\.(collections|text|ranges|sequences|random|math)\.)|unsigned|Platform"
+        r"|Default\.|Long(Range|Progression)|\.(downTo|until|step|rangeTo|repeat)$|To$|append",
     ),
     "graphql": JavaScript(package="graphql", version="16.9.0", folder="."),
     "acorn": JavaScript(package="acorn", version="8.14.0", folder="dist"),

@@ -121,13 +121,7 @@ pub(super) fn is_compilers_error(error: Id, terms: &Terms<'_>) -> bool {
         Term::New(class, args) => {
             let says = |start: &str| matches!(args[..], [only] if matches!(&terms[only].term, Term::Text(text) if text.starts_with(start)));
             class.starts_with("scala/runtime/NonLocalReturnControl")
-                || matches!(
-                    *class,
-                    "scala/MatchError"
-                        | "scala/UninitializedFieldError"
-                        | "java/lang/MatchException"
-                        | "kotlin/NoWhenBranchMatchedException"
-                )
+                || *class == "scala/UninitializedFieldError"
                 || (class_name(class) == "IncompatibleClassChangeError" && args.is_empty())
                 || says("call to 'resume' before 'invoke'")
                 || says("Super calls with default arguments")
@@ -135,6 +129,12 @@ pub(super) fn is_compilers_error(error: Id, terms: &Terms<'_>) -> bool {
         }
         _ => false,
     }
+}
+
+/// The error of a match that no case fits prints its subject, which is no message. Without that
+/// it is a site that a stack frame can find.
+pub(super) fn is_failed_match(class: &str) -> bool {
+    matches!(class, "scala/MatchError" | "java/lang/MatchException")
 }
 
 /// The string or the array inside one of Scala's wrappers.
