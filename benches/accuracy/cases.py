@@ -65,9 +65,6 @@ def select(raised: Iterable[Case], source: Path) -> list[Case]:
     for case in sorted(raised):
         if not (case.message.strip() and case.frames and case.frames[0].path in files):
             continue
-        # A check that the Kotlin compiler put before a function's first line has no line.
-        if case.frames[0].line < 1:
-            continue
         phrases = _phrases(case.message, 3)
         in_source = not triples.isdisjoint(phrases)
         # A longer message with no phrase in the source only echoes values: it has no wording.

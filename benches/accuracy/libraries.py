@@ -35,12 +35,6 @@ LIBRARIES: dict[str, Library] = {
         r"|\$(anon|class|mc)|\.\w*\$|Stream|\.par|View|BitSet|NumericRange|Range\$.|PagedSeq"
         r"|\.(addString|pow|iterate|tabulate|fill|padTo|permutations|combinations|subsets)$",
     ),
-    "kotlin-stdlib": Jar(
-        pin="kotlin=1.3.31+ds1-1",
-        jar="usr/share/java/kotlin-stdlib-1.3.31.jar",
-        avoid=r"^(?!kotlin\.(collections|text|ranges|sequences|random|math)\.)|unsigned|Platform"
-        r"|Default\.|Long(Range|Progression)|\.(downTo|until|step|rangeTo|repeat)$|To$|append",
-    ),
     "graphql": JavaScript(package="graphql", version="16.9.0", folder="."),
     "acorn": JavaScript(package="acorn", version="8.14.0", folder="dist"),
     "starlark": Go(
