@@ -127,9 +127,9 @@ impl Index {
                 (signals.unless, None),
             ];
             for (phrases, weight) in kinds {
-                for &phrase in phrases {
-                    for opening in Phrase(phrase).openings() {
-                        let entry = (family, Phrase(phrase), weight);
+                for phrase in phrases.iter().copied().map(Phrase::new) {
+                    for opening in phrase.openings() {
+                        let entry = (family, phrase.clone(), weight);
                         index.phrases.entry(key(opening)).or_default().push(entry);
                     }
                 }

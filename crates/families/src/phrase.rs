@@ -70,39 +70,44 @@ fn push(words: &mut Vec<String>, token: &str) {
 
 /// Words in a row. `a|b` is either, `a*` any word that starts so, `..` a few words of the same
 /// clause, and `^` and `$` the start and end of a clause.
-pub(crate) struct Phrase(pub(crate) &'static str);
+#[derive(Clone)]
+pub(crate) struct Phrase(Vec<Step>);
+
+/// The choices for one word, or one mark.
+type Step = Vec<&'static str>;
 
 impl Phrase {
+    pub(crate) fn new(written: &'static str) -> Phrase {
+        Phrase(written.split(' ').map(|step| step.split('|').collect()).collect())
+    }
+
     /// The words, or starts of words, that the phrase can begin with.
     pub(crate) fn openings(&self) -> impl Iterator<Item = &'static str> {
-        let first = self.0.split(' ').find(|step| *step != "^").unwrap_or_default();
-        first.split('|').map(|word| word.trim_end_matches('*'))
+        let first = self.0.iter().find(|step| step[0] != "^");
+        first.into_iter().flatten().map(|word| word.trim_end_matches('*'))
     }
 
     /// How many words the phrase spells out: the more, the more it says.
     pub(crate) fn length(&self) -> usize {
-        self.0.split(' ').filter(|step| !matches!(*step, ".." | "^" | "$")).count()
+        self.0.iter().filter(|step| !matches!(step[0], ".." | "^" | "$")).count()
     }
 
     pub(crate) fn matches_at(&self, words: &[String], at: usize) -> bool {
-        matches(self.0, words, at)
+        matches(&self.0, words, at)
     }
 }
 
-fn matches(steps: &str, words: &[String], at: usize) -> bool {
-    if steps.is_empty() {
-        return true;
-    }
-    let (step, rest) = steps.split_once(' ').unwrap_or((steps, ""));
+fn matches(steps: &[Step], words: &[String], at: usize) -> bool {
+    let [step, rest @ ..] = steps else { return true };
     let in_clause = |at: usize| words.get(at).filter(|word| *word != BREAK);
-    match step {
+    match step[0] {
         "^" => (at == 0 || in_clause(at - 1).is_none()) && matches(rest, words, at),
         "$" => in_clause(at).is_none() && matches(rest, words, at),
         ".." => (at..=at + GAP)
             .take_while(|&next| next == at || in_clause(next - 1).is_some())
             .any(|next| matches(rest, words, next)),
         _ => {
-            let fits = |word: &String| step.split('|').any(|choice| is_choice(choice, word));
+            let fits = |word: &String| step.iter().any(|choice| is_choice(choice, word));
             words.get(at).is_some_and(fits) && matches(rest, words, at + 1)
         }
     }
@@ -123,7 +128,7 @@ mod tests {
 
     fn finds(phrase: &'static str, message: &str) -> bool {
         let words = words(&Template::parse(message));
-        (0..words.len()).any(|at| Phrase(phrase).matches_at(&words, at))
+        (0..words.len()).any(|at| Phrase::new(phrase).matches_at(&words, at))
     }
 
     #[test]

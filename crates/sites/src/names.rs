@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 /// The words of a name: `writeErrMessage`, `write_err_message` and `HTTPError2` split as expected.
 pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
     let bytes = name.as_bytes();
@@ -66,19 +64,28 @@ pub(crate) fn is_message_field(name: &str) -> bool {
 
 /// Whether code has any of the words that sites are written with. It errs towards yes.
 pub(crate) fn mentions_trouble(code: &str) -> bool {
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "throw raise err exception fail fatal panic abort die bug warn log print assert check \
-                     require verify ensure invalid validat reject usage msg message unreachable todo eof \
-                     severe crit alert emerg bail croak complain deprecat enforce invariant expects precondition";
-        // Only at the start of a word, so that `Override` and `catalog` are no trouble.
-        let spellings = |word: &str| {
-            let (first, rest) = word.split_at(1);
-            format!(r"(?:\b|_){word}|{}{rest}|{}", first.to_uppercase(), word.to_uppercase())
-        };
-        let words: Vec<_> = words.split(' ').map(spellings).collect();
-        Regex::new(&format!("(?-u){}", words.join("|"))).expect("the pattern is fixed")
+    const WORDS: &str = "throw raise err exception fail fatal panic abort die bug warn log print \
+        assert check require verify ensure invalid validat reject usage msg message unreachable todo \
+        eof severe crit alert emerg bail croak complain deprecat enforce invariant expects precondition";
+    fn slot(start: &[u8]) -> usize {
+        usize::from(start[0] & 31) << 5 | usize::from(start[1] & 31)
+    }
+    static BY_START: LazyLock<Vec<Vec<&[u8]>>> = LazyLock::new(|| {
+        let mut table = vec![Vec::new(); 1 << 10];
+        WORDS.split(' ').map(str::as_bytes).for_each(|word| table[slot(word)].push(word));
+        table
     });
-    WORDS.is_match(code)
+    let (code, table) = (code.as_bytes(), &*BY_START);
+    let mut is_inside = false;
+    code.windows(2).enumerate().any(|(at, start)| {
+        // Only at the start of a word, so that `Override` and `catalog` are no trouble.
+        let is_start = start[0].is_ascii_uppercase() | (start[0].is_ascii_lowercase() & !is_inside);
+        is_inside = start[0].is_ascii_alphanumeric();
+        let is_here = |word: &&[u8]| {
+            code.get(at..at + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word))
+        };
+        is_start && table[slot(start)].iter().any(is_here)
+    })
 }
 
 /// Roughly how many words a text has. Scripts without spaces count a word for two characters.
@@ -105,6 +112,14 @@ mod tests {
         assert_eq!(split("writeErrMessage"), ["write", "Err", "Message"]);
         assert_eq!(split("_HTTPError2"), ["HTTP", "Error"]);
         assert_eq!(split("ER_NO_DB"), ["ER", "NO", "DB"]);
+    }
+
+    #[test]
+    fn trouble_starts_a_word() {
+        assert!(
+            ["throw e", "onError()", "x_fail", "E_WARN", "a.log"].into_iter().all(mentions_trouble)
+        );
+        assert!(!["@Override", "catalog.add(pot)", "er", ""].into_iter().any(mentions_trouble));
     }
 
     #[test]

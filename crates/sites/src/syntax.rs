@@ -65,7 +65,6 @@ impl Grammar {
 }
 
 /// Shorter code that has the same syntax as a text, and is quicker to parse.
-#[derive(Default)]
 pub(crate) struct Skeleton {
     pub code: Vec<u8>,
     pub comments: Vec<Span>,
@@ -74,6 +73,10 @@ pub(crate) struct Skeleton {
 }
 
 impl Skeleton {
+    pub(crate) fn new(room: usize, comments: Vec<Span>) -> Skeleton {
+        Skeleton { code: Vec::with_capacity(room), comments, origins: Vec::with_capacity(room) }
+    }
+
     /// `is_apart` says that the text has space before it, which is kept where tokens could merge.
     pub(crate) fn push(&mut self, token: &[u8], origin: Span, is_apart: bool) {
         let class = |byte: &u8| match byte {

@@ -174,9 +174,9 @@ impl<'a> Walker<'a> {
             || (is_constructing
                 && call.object().is_some_and(|object| object.as_object().is_some()));
         // A conversion to an error type makes an error, and a macro raises where it is used.
-        let may_raise =
+        let is_telling =
             names::is_error_class(call.name()) || self.symbols.traits(call.name()).is_macro;
-        let callee = if is_given || may_construct || may_raise { self.callee(call) } else { None };
+        let callee = if is_given || may_construct || is_telling { self.callee(call) } else { None };
         let class = match callee {
             Some(Callee::Class(class)) => Some(class),
             None if may_construct => Some(self.symbols.type_named(call.scope.file, call.name())),

@@ -17,6 +17,11 @@ pub(super) const PASSED_UP: &str = "<passed up>";
 /// The field for the likeliest message among the arguments of the innermost constructor.
 const GUESSED: &str = "<guessed>";
 
+const VERBS: [&str; 15] = [
+    "set", "add", "get", "on", "is", "has", "throw", "raise", "report", "log", "handle", "print",
+    "new", "make", "create",
+];
+
 impl<'a> Walker<'a> {
     pub(super) fn is_error_class(&self, class: Type<'a>) -> bool {
         if !names::is_error_class(class.name) && !self.symbols.traits(class.name).is_error_class {
@@ -36,26 +41,17 @@ impl<'a> Walker<'a> {
 
     pub(super) fn may_construct(&self, call: &Invocation<'a>) -> bool {
         let (name, rules) = (call.name(), self.rules_of(call.scope.file));
-        let is_class_name = (names::is_capitalized(name) && !names::is_constant_case(name))
-            || rules.standard_parent(name).is_some();
-        let is_verb = names::starts_with_word(
-            name,
-            &[
-                "set", "add", "get", "on", "is", "has", "throw", "raise", "report", "log",
-                "handle", "print", "new", "make", "create",
-            ],
-        );
+        let is_class_name = || {
+            (names::is_capitalized(name) && !names::is_constant_case(name))
+                || rules.standard_parent(name).is_some()
+        };
         // C++ gives methods capitals too.
-        let is_method = is_verb && rules.family == Language::C;
-        call.call.is_new || (rules.constructs_by_call && is_class_name && !is_method)
+        let is_method = || rules.family == Language::C && names::starts_with_word(name, &VERBS);
+        call.call.is_new || (rules.constructs_by_call && is_class_name() && !is_method())
     }
 
     pub(super) fn construct(&mut self, call: &Invocation<'a>, class: Type<'a>) -> Value<'a> {
-        let empty = Value::object(
-            call.place,
-            Object { class: Some(class), fields: Vec::new(), error: None },
-        );
-        self.initialize(empty, &self.symbols.lineage(class), call)
+        self.initialize(empty(call, class), &self.symbols.lineage(class), call)
     }
 
     /// The object that makes a call, if its class can only be constructed in one way.
@@ -71,7 +67,6 @@ impl<'a> Walker<'a> {
         (only.params.is_empty() && self.depth() == 0).then(|| self.construct(&nothing, class))
     }
 
-    /// Runs the first constructor that one of these classes has for the call.
     fn initialize(
         &mut self,
         object: Value<'a>,
@@ -79,7 +74,19 @@ impl<'a> Walker<'a> {
         call: &Invocation<'a>,
     ) -> Value<'a> {
         let is_error = lineage.first().is_some_and(|class| self.is_error_class(*class));
-        let guess = is_error.then(|| self.guess_message(&call.args)).filter(Value::is_text);
+        let guess = is_error.then(|| self.guess_message(&call.args));
+        self.run_constructor(object, lineage, call, guess)
+    }
+
+    /// Runs the first constructor that one of these classes has for the call.
+    fn run_constructor(
+        &mut self,
+        object: Value<'a>,
+        lineage: &[Type<'a>],
+        call: &Invocation<'a>,
+        guess: Option<Value<'a>>,
+    ) -> Value<'a> {
+        let guess = guess.filter(Value::is_text);
         let mut object =
             guess.as_ref().and_then(|guess| object.with_field(GUESSED, guess)).unwrap_or(object);
         if let Some((file, constructor)) = self.constructor(lineage, call) {
@@ -154,8 +161,10 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn construct_error(&mut self, call: &Invocation<'a>, class: Type<'a>) -> Value<'a> {
-        let object = self.construct(call, class);
         let guess = self.guess_message(&call.args);
+        let lineage = self.symbols.lineage(class);
+        let own_guess = self.is_error_class(class).then(|| guess.clone());
+        let object = self.run_constructor(empty(call, class), &lineage, call, own_guess);
         let standard = self.standard_message(call, class, &guess);
         let (object, guess) =
             standard.map_or((object, guess), |standard| (Value::unknown(call.place), standard));
@@ -328,4 +337,8 @@ impl<'a> Walker<'a> {
         }
         candidates
     }
+}
+
+fn empty<'a>(call: &Invocation<'a>, class: Type<'a>) -> Value<'a> {
+    Value::object(call.place, Object { class: Some(class), fields: Vec::new(), error: None })
 }

@@ -260,7 +260,7 @@ impl<'a> Walker<'a> {
             })
         };
         let mut found: Vec<_> =
-            symbols.lineage(class).into_iter().find_map(&mut declared_in).into_iter().collect();
+            symbols.lineage(class).iter().copied().find_map(&mut declared_in).into_iter().collect();
         found.extend(symbols.subclasses(class).take(MAX_DESCENDANTS).filter_map(declared_in));
         found
     }

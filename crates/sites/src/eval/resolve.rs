@@ -168,9 +168,12 @@ impl<'a> Walker<'a> {
             (Some(_), _)
                 if call.call.receiver.as_ref().is_some_and(|r| matches!(r.kind, Kind::Super)) =>
             {
-                let parents =
-                    self.symbols.lineage(self.owner_type(call.scope)?).into_iter().skip(1);
-                parents.flat_map(|parent| self.symbols.own_members(parent, name)).collect()
+                let lineage = self.symbols.lineage(self.owner_type(call.scope)?);
+                lineage
+                    .iter()
+                    .skip(1)
+                    .flat_map(|&parent| self.symbols.own_members(parent, name))
+                    .collect()
             }
             (Some(receiver), _) => self.symbols_in(receiver, name, chain),
             (None, Some(class)) if self.rules_of(call.scope.file).implicit_this => {

@@ -100,7 +100,7 @@ impl<'s, 'a> Types<'s, 'a> {
 
     /// Goes on past a class that extends its namesake, where it spells out that one's package.
     fn ancestry(&self, of: Type<'a>) -> Vec<Type<'a>> {
-        let mut lineage = self.symbols.lineage(of);
+        let mut lineage = self.symbols.lineage(of).into_owned();
         let is_namesake =
             |pair: &[Type<'a>]| pair[0].name == pair[1].name && pair[1].class.is_none();
         let Some(at) = lineage.windows(2).position(is_namesake) else { return lineage };
@@ -112,7 +112,7 @@ impl<'s, 'a> Types<'s, 'a> {
             stem(path) == name && header.contains(&format!(".{package}.{name}"))
         };
         if let Some(parent) = self.in_file_called(file, name, is_named).filter(|t| t.file != file) {
-            lineage.splice(at + 1..at + 2, self.symbols.lineage(parent));
+            lineage.splice(at + 1..at + 2, self.symbols.lineage(parent).into_owned());
         }
         lineage
     }

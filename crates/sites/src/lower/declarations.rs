@@ -153,7 +153,10 @@ impl Lowering<'_> {
         list: Option<Node<'_>>,
         param: fn(&mut Lowering<'_>, Node<'_>) -> Option<Param>,
     ) -> Vec<Param> {
-        list.into_iter().flat_map(Node::children).filter_map(|node| param(self, node)).collect()
+        let nodes = list.into_iter().flat_map(Node::children);
+        let mut params = Vec::with_capacity(nodes.clone().count());
+        params.extend(nodes.filter_map(|node| param(self, node)));
+        params
     }
 
     pub(crate) fn class<'s>(

@@ -27,8 +27,11 @@ pub(crate) fn unit(rules: &'static Rules, path: &str, text: &str) -> Result<Unit
         owner: None,
         in_function: false,
         assigned: Vec::new(),
+        pending: Vec::new(),
     };
     cx.unit.body = cx.lower(syntax.root());
+    cx.unit.functions.shrink_to_fit();
+    cx.unit.imports.shrink_to_fit();
     Ok(Unit { comments: syntax.comments, ..cx.unit })
 }
 
@@ -43,6 +46,8 @@ pub(crate) struct Lowering<'t> {
     pub in_function: bool,
     /// The variables assigned so far in this function, for the loops around them.
     assigned: Vec<Name>,
+    /// The items of the lists being built, so that each list is allocated once, at its size.
+    pending: Vec<Expr>,
 }
 
 impl Lowering<'_> {
@@ -61,7 +66,12 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn each<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Box<[Expr]> {
-        nodes.map(|node| self.lower(node)).collect()
+        let first = self.pending.len();
+        for node in nodes {
+            let expr = self.lower(node);
+            self.pending.push(expr);
+        }
+        self.pending.drain(first..).collect()
     }
 
     pub(crate) fn block(&mut self, node: Node<'_>) -> Expr {
@@ -138,7 +148,10 @@ impl Lowering<'_> {
 
     /// The arguments in a list, or the one that stands for a list.
     pub(crate) fn args(&mut self, list: Option<Node<'_>>) -> Vec<Arg> {
-        list.into_iter().flat_map(Node::children).map(|node| self.arg(node)).collect()
+        let nodes = list.into_iter().flat_map(Node::children);
+        let mut args = Vec::with_capacity(nodes.clone().count());
+        args.extend(nodes.map(|node| self.arg(node)));
+        args
     }
 
     pub(crate) fn arg(&mut self, node: Node<'_>) -> Arg {

@@ -1,5 +1,7 @@
 //! Classes: their ancestors, descendants and members.
 
+use std::borrow::Cow;
+
 use super::{FileId, Item, Source, Symbol, Symbols, Type};
 use crate::names;
 
@@ -29,11 +31,11 @@ impl<'a> Symbols<'a> {
     }
 
     /// A type and its ancestors, nearest first, as far as the code base declares them.
-    pub(crate) fn lineage(&self, start: Type<'a>) -> Vec<Type<'a>> {
+    pub(crate) fn lineage(&self, start: Type<'a>) -> Cow<'_, [Type<'a>]> {
         let source = &self.sources[start.file];
         match start.class.and_then(|class| source.unit.classes.element_offset(class)) {
-            Some(at) => source.lineages[at].get_or_init(|| self.trace_lineage(start)).clone(),
-            None => vec![start],
+            Some(at) => source.lineages[at].get_or_init(|| self.trace_lineage(start)).into(),
+            None => vec![start].into(),
         }
     }
 
@@ -74,6 +76,9 @@ impl<'a> Symbols<'a> {
     /// A type's own members of this name, without those that it inherits.
     pub(crate) fn own_members(&self, of: Type<'a>, name: &'a str) -> Vec<Symbol<'a>> {
         match self.in_file(of.file, of.name, name) {
+            [] if !self.sources[of.file].rules.is_some_and(|rules| rules.open_classes) => {
+                Vec::new()
+            }
             [] => self.nearest(of.file, of.name, name, |_| true),
             found => {
                 // Two classes in one file can share a name.
@@ -89,7 +94,7 @@ impl<'a> Symbols<'a> {
 
     /// A type's members of this name, nearest first.
     pub(crate) fn members(&self, of: Type<'a>, name: &'a str) -> Vec<Symbol<'a>> {
-        self.lineage(of).into_iter().flat_map(|class| self.own_members(class, name)).collect()
+        self.lineage(of).iter().flat_map(|&class| self.own_members(class, name)).collect()
     }
 
     /// The classes that name this one as a parent.

@@ -23,6 +23,8 @@ pub(crate) struct Source<'a> {
     /// None for a message catalog.
     pub rules: Option<&'static Rules>,
     folder: &'a str,
+    /// By owner and name. Classes and free declarations have the empty owner.
+    declared: Table<'a, (&'a str, &'a str)>,
     imports: OnceLock<FxHashMap<&'a str, &'a Import>>,
     /// One for each class.
     lineages: Vec<OnceLock<Vec<Type<'a>>>>,
@@ -67,8 +69,6 @@ type Table<'a, K> = FxHashMap<K, Vec<Symbol<'a>>>;
 
 pub(crate) struct Symbols<'a> {
     pub sources: Vec<Source<'a>>,
-    /// By file, owner and name. Classes and free declarations have the empty owner.
-    by_file: Table<'a, (FileId, &'a str, &'a str)>,
     /// By owner and name, for what other files can name.
     by_owner: Table<'a, (&'a str, &'a str)>,
     methods: Table<'a, &'a str>,
@@ -87,11 +87,11 @@ impl<'a> Symbols<'a> {
             let compiled = || rules_for(".java").filter(|_| unit.is_compiled());
             let (rules, folder) = (rules_for(path).or_else(compiled), folder_of(path));
             let lineages = unit.classes.iter().map(|_| OnceLock::new()).collect();
-            Source { id, path, text, unit, rules, folder, imports: OnceLock::new(), lineages }
+            let (declared, imports) = <_>::default();
+            Source { id, path, text, unit, rules, folder, declared, imports, lineages }
         };
         let mut symbols = Symbols {
             sources: files.iter().enumerate().map(source).collect(),
-            by_file: Table::default(),
             by_owner: Table::default(),
             methods: Table::default(),
             subclasses: Table::default(),
@@ -115,9 +115,11 @@ impl<'a> Symbols<'a> {
     fn add(&mut self, file: FileId, &File { path, unit, .. }: &File<'a>) {
         let Some(rules) = self.sources[file].rules else { return };
         self.modules.insert(module_of(path), file);
+        let mut declared = Table::default();
+        declared.reserve(unit.functions.len() + unit.variables.len() + unit.classes.len());
         let mut declare = |owner: Option<&'a str>, name: &'a str, item, is_private: bool| {
             let symbol = Symbol { file, item };
-            self.by_file.entry((file, owner.unwrap_or(""), name)).or_default().push(symbol);
+            declared.entry((owner.unwrap_or(""), name)).or_insert_with(one_slot).push(symbol);
             if !is_private && (owner.is_none() || rules.open_classes) {
                 self.by_owner.entry((owner.unwrap_or(""), name)).or_default().push(symbol);
             }
@@ -139,7 +141,7 @@ impl<'a> Symbols<'a> {
                 self.traits.entry(owner).or_default().is_error_class = true;
             }
             if function.owner.is_some() && function.body.is_some() {
-                self.methods.entry(name).or_default().push(symbol);
+                self.methods.entry(name).or_insert_with(one_slot).push(symbol);
             }
         }
         for variable in &unit.variables {
@@ -175,8 +177,10 @@ impl<'a> Symbols<'a> {
         }
         let default = unit.variables.iter().find(|variable| &*variable.name == DEFAULT_EXPORT);
         if let Some(name) = default.and_then(|default| default.value.as_ref()?.last_name()) {
-            self.by_file.insert((file, "", DEFAULT_EXPORT), self.in_file(file, "", name).to_vec());
+            let named = declared.get(&("", name)).cloned().unwrap_or_default();
+            declared.insert(("", DEFAULT_EXPORT), named);
         }
+        self.sources[file].declared = declared;
     }
 
     /// The text that a message catalog has for a key.
@@ -193,7 +197,7 @@ impl<'a> Symbols<'a> {
     }
 
     pub(crate) fn in_file(&self, file: FileId, owner: &'a str, name: &'a str) -> &[Symbol<'a>] {
-        self.by_file.get(&(file, owner, name)).map_or(&[], Vec::as_slice)
+        self.sources[file].declared.get(&(owner, name)).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -212,6 +216,11 @@ impl<'a> Symbol<'a> {
             _ => None,
         }
     }
+}
+
+/// Most names are declared once.
+fn one_slot<T>() -> Vec<T> {
+    Vec::with_capacity(1)
 }
 
 fn folder_of(path: &str) -> &str {

@@ -10,8 +10,9 @@ use crate::syntax::Skeleton;
 const LONGEST_TYPE: usize = 64;
 
 pub(super) fn of(text: &str) -> Skeleton {
-    let mut skeleton = Skeleton::default();
-    let tokens = tokens(text.as_bytes(), &mut skeleton.comments);
+    let mut comments = Vec::new();
+    let tokens = tokens(text.as_bytes(), &mut comments);
+    let mut skeleton = Skeleton::new(2 * tokens.len(), comments);
     let mut rest = &tokens[..];
     let mut previous = Token { text: b";", start: 0 };
     while let [first, ..] = rest {
@@ -45,6 +46,7 @@ fn shorten<'t>(tokens: &[Token<'t>], previous: &[u8]) -> (usize, &'t [u8]) {
     let first = tokens[0];
     let group = match previous {
         b";" if first.text == b"import" => imports(tokens).map(|count| (count, &b"import x;"[..])),
+        b"package" | b"throws" => names(tokens).map(|count| (count, &b"x"[..])),
         // A declaration must still start where it did, and a field must still be seen as final.
         b";" | b"{" | b"}" => modifiers(tokens).map(|count| {
             let is_final = tokens[..count].iter().any(|token| token.text == b"final");
@@ -71,6 +73,12 @@ fn imports(tokens: &[Token<'_>]) -> Option<usize> {
             return Some(count);
         }
     }
+}
+
+/// The length of a list of dotted names.
+fn names(tokens: &[Token<'_>]) -> Option<usize> {
+    let is_part = |token: &&Token<'_>| token.is_name() || matches!(token.text, b"." | b",");
+    Some(tokens.iter().take_while(is_part).count()).filter(|&count| count > 0)
 }
 
 /// The length of a run of annotations and plain modifiers.
@@ -160,7 +168,15 @@ fn quoted(text: &[u8], quotes: usize) -> Option<usize> {
 }
 
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 /// Every word that the grammar tells from a name, if only in some places.
@@ -194,10 +210,10 @@ import static c.D.e;
 /** A kiln. */ @Named(value = ")") public class Kiln<T extends Pot> {
     private static final Map<String, List<int[]>> shelves = load("a \" // b", '\''); // all
     static { fire(1.e5, 0x1F); }
-    @Override void cool(@Nullable final Pot pot) {}
+    @Override void cool(@Nullable final Pot pot) throws a.Crack, Slump {}
 }"#;
         let code = "import x;public class x{final x x=x('x','x');static{x(1.e5,0x1F);}\
-                    public void x(x x){}}";
+                    public void x(x x)throws x{}}";
         assert_eq!(short(text), code);
         let comments: Vec<_> = super::of(text).comments.iter().map(|span| span.of(text)).collect();
         assert_eq!(comments, ["/** A kiln. */", "// all"]);
