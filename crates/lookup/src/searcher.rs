@@ -64,12 +64,12 @@ impl<'a> Searcher<'a> {
         // A message that is split into links pushes its causes deeper.
         let mut next_depths: Vec<u32> = Vec::new();
         for (at, error) in errors.iter().enumerate() {
-            let has_cause = errors.get(at + 1).is_some_and(|next| next.depth > error.depth);
+            let cause = errors.get(at + 1).filter(|next| next.depth > error.depth);
             let known = next_depths.len().min(error.depth as usize);
             next_depths.truncate(known);
             let depth = next_depths.last().unwrap_or(&0) + (error.depth - known as u32);
             let mut view = View::new(self.catalog, cache, *query);
-            let found = resolve(&mut view, error, has_cause, effort, query.limit.max(1))?;
+            let found = resolve(&mut view, error, cause, effort, query.limit.max(1))?;
             let deepest = found.iter().map(|link| link.depth).max().unwrap_or(0);
             next_depths.resize(error.depth as usize, depth);
             next_depths.push(depth + deepest + 1);

@@ -13,7 +13,7 @@ use crate::{RevisionName, Wording};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Filing {
     Wording(u64),
-    /// An error code, or a class of the library's own.
+    /// An error code, a class of the library's own, or a wrapper's class with its cause's.
     Name(u32),
     /// A file's stem, its function and its folder, each as a hash. A search may omit the last two.
     Place {
@@ -37,6 +37,7 @@ impl Filing {
             let is_own = site.standard_ancestor.is_some() || path.language == Some(Language::Rust);
             let own_class = site.error_class.as_ref().filter(|_| is_own);
             filings.extend(own_class.map(|class| Filing::name(place::last_segment(class))));
+            filings.extend(wrapping_of(site).map(|name| Filing::name(&name)));
             let function = Some(place::hash(place::function_of(site).unwrap_or_default()));
             filings.push(Filing::Place { file: path.stem, function, folder: Some(path.folder()) });
         }
@@ -46,8 +47,23 @@ impl Filing {
     /// The spelling of each template of a record that text can match. There may be repeats.
     pub fn spellings(record: &Record) -> impl Iterator<Item = String> {
         let templates = record.sites.iter().flat_map(|site| &site.templates);
-        templates.filter(|template| template.has_text()).map(Wording::spell)
+        templates.filter(|template| is_worded(template)).map(Wording::spell)
     }
+}
+
+/// A wrapper's text is its cause's, and would fit that cause wherever it was raised.
+pub(crate) fn is_worded(template: &Template) -> bool {
+    template.has_text() && template.wrapped_class().is_none()
+}
+
+/// The name for one class thrown with nothing but another as its message.
+pub(crate) fn wrapping(class: &str, cause: &str) -> String {
+    format!("{}({cause})", place::last_segment(class))
+}
+
+pub(crate) fn wrapping_of(site: &Site) -> Option<String> {
+    let cause = site.templates.first()?.wrapped_class()?;
+    Some(wrapping(site.error_class.as_deref()?, cause))
 }
 
 /// A record as one revision of a repo has it.
@@ -75,7 +91,7 @@ impl Candidate {
     pub fn new(record: Record, revision: Arc<RevisionName>) -> Candidate {
         let mut forms = Vec::new();
         for (site, Site { templates, message, .. }) in record.sites.iter().enumerate() {
-            for (template, text) in templates.iter().enumerate().filter(|t| t.1.has_text()) {
+            for (template, text) in templates.iter().enumerate().filter(|t| is_worded(t.1)) {
                 let spelling = Wording::spell(text);
                 let words = spelling.split(|c: char| !c.is_alphanumeric());
                 let is_own =

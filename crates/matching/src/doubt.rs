@@ -77,7 +77,11 @@ fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt
 
 /// Whether text and evidence are so slight that the record may fit by chance.
 pub(crate) fn is_slight<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> bool {
-    suspect.hit.as_ref().is_some_and(|hit| support(suspect) < 2.0 && !is_telling(suspect, hit))
+    match &suspect.hit {
+        Some(hit) => support(suspect) < 2.0 && !is_telling(suspect, hit),
+        // A wrapper, of which only two classes are known.
+        None => suspect.kind == MatchType::Pattern,
+    }
 }
 
 /// What speaks for a record beside its text, as rarity.

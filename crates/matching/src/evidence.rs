@@ -71,10 +71,12 @@ pub(crate) struct Clues<'a> {
     pub(crate) dating: Dating<'a>,
     echoed_source: &'a [String],
     pub(crate) has_cause: bool,
+    /// The name of its wrapping, if its message was nothing but its cause.
+    pub(crate) wrapping: Option<String>,
 }
 
 impl<'a> Clues<'a> {
-    pub(crate) fn new(error: &'a PastedError, has_cause: bool) -> Clues<'a> {
+    pub(crate) fn new(error: &'a PastedError, cause: Option<&PastedError>) -> Clues<'a> {
         let frames = error.frames.iter().take(DEEPEST).enumerate();
         let mut codes: Vec<_> = error.codes.iter().map(String::as_str).collect();
         let words = error.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -88,7 +90,10 @@ impl<'a> Clues<'a> {
             function_lines: Vec::new(),
             dating: Dating::new(placed.filter_map(|frame| frame.release.as_ref())),
             echoed_source: &error.echoed_source,
-            has_cause,
+            has_cause: cause.is_some(),
+            wrapping: cause.filter(|_| error.message.is_empty()).and_then(|cause| {
+                Some(crate::candidate::wrapping(error.class.as_deref()?, cause.class.as_deref()?))
+            }),
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use throwsite_model::{Action, Site};
 
+use crate::candidate::{is_worded, wrapping_of};
 use crate::evidence::{Class, Clues, Evidence, Pointing, looks_like_code};
 use crate::hit::Hit;
 use crate::place::function_of;
@@ -25,6 +26,8 @@ const WORDED_ELSEWHERE: f32 = -0.05;
 /// What stands for text when a frame alone points at a site, on top of the frame's points.
 const SITE_WITHOUT_TEXT: f32 = 7.0;
 const SITE_WITH_OTHER_TEXT: f32 = -8.0;
+/// For one that wraps the very class of the pasted cause.
+const WRAPPER: f32 = 10.0;
 /// Likewise for a code alone, which a number seldom is, and for a class alone.
 const BARE_CODE: f32 = 24.0;
 const BARE_NUMBER: f32 = 8.0;
@@ -206,8 +209,12 @@ impl<'a, I: Index> Ranker<'a, I> {
                     if !is_there || !fits || site.action == Action::Logs {
                         continue;
                     }
-                    let differs = has_message && site.templates.iter().all(|t| t.has_text());
-                    let points = if differs { SITE_WITH_OTHER_TEXT } else { SITE_WITHOUT_TEXT };
+                    let differs = has_message && site.templates.iter().all(is_worded);
+                    let points = match differs {
+                        true => SITE_WITH_OTHER_TEXT,
+                        false if self.wraps_the_cause(site) => WRAPPER,
+                        false => SITE_WITHOUT_TEXT,
+                    };
                     let suspect = self.suspect((entry, standing), at, points, false);
                     suspects.push(Suspect { kind: MatchType::Frame, ..suspect });
                 }
@@ -234,6 +241,17 @@ impl<'a, I: Index> Ranker<'a, I> {
         let is_class = |own: &str| crate::place::last_segment(own) == class;
         let has_class = |site: &Site| site.error_class.as_deref().is_some_and(is_class);
         self.by_name(class, MatchType::Fuzzy, BARE_CLASS, has_class)
+    }
+
+    /// The records that wrap the pasted cause's class in the pasted class.
+    pub(crate) fn by_wrapping(&mut self) -> Result<Suspects<I>, I::Error> {
+        let Some(name) = self.clues.wrapping.clone() else { return Ok(Vec::new()) };
+        let is_it = |site: &Site| wrapping_of(site).as_ref() == Some(&name);
+        self.by_name(&name, MatchType::Pattern, BARE_CLASS, is_it)
+    }
+
+    fn wraps_the_cause(&self, site: &Site) -> bool {
+        self.clues.wrapping.is_some() && self.clues.wrapping == wrapping_of(site)
     }
 
     fn by_name(

@@ -66,11 +66,11 @@ pub struct Finding<E> {
 pub fn resolve<I: Index>(
     index: &mut I,
     error: &PastedError,
-    has_cause: bool,
+    cause: Option<&PastedError>,
     effort: Effort,
     limit: usize,
 ) -> Result<Vec<Link<I::Entry>>, I::Error> {
-    let mut ranker = Ranker::new(index, Clues::new(error, has_cause))?;
+    let mut ranker = Ranker::new(index, Clues::new(error, cause))?;
     let line = if error.line.ends_with(&error.message) { &error.line } else { &error.message };
     let header = &line[..line.len() - error.message.len()];
     let mut best = (f32::MIN, Vec::new());
@@ -106,12 +106,13 @@ fn gather<I: Index>(
     let mut suspects = ranker.by_text(&hits, false)?;
     sort(&mut suspects);
 
-    if effort == Effort::Thorough {
-        let best = suspects.first().and_then(|best| Some((best.hit.clone()?, best.evidence)));
-        let is_explained = best.as_ref().is_some_and(|(hit, evidence)| {
-            let is_framed = evidence.pointing == Pointing::AtFunction;
-            hit.is_whole() && (is_framed || hit.coverage > 0.7 || hit.rarity() >= EXPLAINS_ALONE)
-        });
+    let best = suspects.first().and_then(|best| Some((best.hit.clone()?, best.evidence)));
+    let best = best.filter(|(hit, _)| hit.is_whole());
+    let is_framed = best.as_ref().is_some_and(|best| best.1.pointing == Pointing::AtFunction);
+    let says_most = best.as_ref().is_some_and(|(hit, _)| hit.coverage > 0.7);
+    if effort == Effort::Thorough && !(is_framed && says_most) {
+        let is_rare = best.as_ref().is_some_and(|(hit, _)| hit.rarity() >= EXPLAINS_ALONE);
+        let is_explained = is_framed || says_most || is_rare;
         let terms = words::terms(window.text.slice(&(window.message..window.end)));
         let similar = if is_explained { Vec::new() } else { similar(ranker.index, &terms)? };
         wordings.extend(similar.iter().cloned());
@@ -120,7 +121,7 @@ fn gather<I: Index>(
         wordings.retain(|wording| hits.iter().all(|hit| hit.wording.id != wording.id));
 
         // Part of a wording is worth finding only if it is more than the whole of another.
-        let to_beat = best.filter(|best| best.0.is_whole()).map_or(0, |best| best.0.fit.matched);
+        let to_beat = best.map_or(0, |best| best.0.fit.matched);
         let near = near_hits(&wordings, window, to_beat);
         suspects.extend(ranker.by_text(&near, false)?);
         hits.extend(near);
@@ -139,6 +140,9 @@ fn gather<I: Index>(
     let is_told = !message.is_empty() || (ranker.clues.has_cause && ranker.clues.class.is_some());
     suspects.extend(ranker.by_frame(is_told));
     suspects.extend(ranker.by_code()?);
+    if effort == Effort::Thorough && suspects.is_empty() && ranker.clues.places.is_empty() {
+        suspects = ranker.by_wrapping()?;
+    }
     // A class is a lead only if no message came with it, as when Rust prints a variant's fields.
     let class = ranker.clues.class.unwrap_or(last_segment(message));
     let is_bare = ranker.clues.class.is_none() || message.is_empty() || message.starts_with(class);

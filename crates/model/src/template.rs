@@ -64,6 +64,14 @@ impl Template {
         self.literals().any(|text| text.chars().any(char::is_alphanumeric))
     }
 
+    /// The class, if all that it says is a cause as the JVM prints one: `java.io.IOException: {}`.
+    pub fn wrapped_class(&self) -> Option<&str> {
+        let [Part::Literal(literal), Part::Hole(_)] = self.parts() else { return None };
+        let class = literal.strip_suffix(": ")?;
+        (class.ends_with("Exception") && class.contains('.') && !class.contains(' '))
+            .then_some(class)
+    }
+
     /// The literals as they stand, with each hole as `{}`.
     pub fn wording(&self) -> String {
         self.spell(str::to_owned, |_| "{}".to_owned())

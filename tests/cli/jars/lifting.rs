@@ -83,3 +83,25 @@ fn damaged_classes_never_panic() {
     }
     assert!(refused > 20 && with_records > 200, "{refused} {with_records}");
 }
+
+#[test]
+fn a_wrapper_is_known_by_its_class_and_its_causes_together() {
+    let source = "package kiln; import java.io.*; class Door {
+        void open(Closeable latch) {
+            try { latch.close(); }
+            catch (EOFException e) { throw new IllegalStateException(e); }
+            catch (IOException e) { throw new IllegalStateException(e); }
+            catch (RuntimeException e) { throw new IllegalStateException(e); }
+        } }";
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln.jar", jar(&[&compile("-g", &[("Door.java", source)])]));
+    sandbox.ok("scan kiln.jar");
+    let best = |paste: &str| sandbox.pipe("lookup --json", paste).json()["matches"][0].clone();
+    let wrapped = "java.lang.IllegalStateException: java.io.IOException: Broken pipe";
+    let guess = best(wrapped);
+    assert_eq!(guess["template"], "java.io.IOException: {e.getMessage()}");
+    assert_eq!(guess["confident"], false);
+    assert_eq!(best(&format!("{wrapped}\n\tat kiln.Door.open(Door.java:90)"))["lineNumber"], 5);
+    assert!(best("java.io.IOException: Broken pipe").is_null());
+    assert!(best("java.lang.RuntimeException: java.io.IOException: Broken pipe").is_null());
+}

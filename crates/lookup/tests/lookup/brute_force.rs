@@ -126,7 +126,7 @@ proptest! {
             let message = format!("{around}{printed}{around}");
             let error = PastedError { line: message.clone(), message, ..Default::default() };
             let query = Query { limit: 100, ..Query::new("") };
-            let Ok(links) = resolve(&mut everything, &error, false, Effort::Exact, query.limit);
+            let Ok(links) = resolve(&mut everything, &error, None, Effort::Exact, query.limit);
             let ids = links.iter().flat_map(|link| &link.findings).map(|f| &f.entry.record.id);
             let matches = searcher.matches(std::slice::from_ref(&error), &query, Effort::Exact).unwrap();
             let found: BTreeSet<_> = matches.iter().map(|found| &found.id).collect();

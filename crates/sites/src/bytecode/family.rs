@@ -1,6 +1,6 @@
 //! The classes that were compiled from one source file, and what they tell of each other.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class::{ClassFile, Constant, ENUM, Member, Reference, SYNTHETIC};
 use super::code::{Code, Op};
@@ -24,18 +24,25 @@ pub(super) struct Family<'c> {
     /// By name, so that each comes before those inside it.
     pub classes: Vec<&'c ClassFile<'c>>,
     pub is_java: bool,
+    /// The name of each class in the whole archive.
+    pub archive: &'c FxHashSet<String>,
     /// The enum constant for each number in the tables that a `switch` looks its subject up in.
     cases: FxHashMap<(String, i32), &'c str>,
     methods: FxHashMap<(&'c str, &'c str, &'c str), &'c Member<'c>>,
 }
 
 impl<'c> Family<'c> {
-    pub(super) fn new(path: &str, mut classes: Vec<&'c ClassFile<'c>>) -> Family<'c> {
+    pub(super) fn new(
+        path: &str,
+        mut classes: Vec<&'c ClassFile<'c>>,
+        archive: &'c FxHashSet<String>,
+    ) -> Family<'c> {
         classes.retain(|class| !is_specialized(class.name()));
         classes.sort_by_key(|class| class.name());
         classes.dedup_by_key(|class| class.name());
         let (cases, methods) = <_>::default();
-        let mut family = Family { classes, is_java: path.ends_with(".java"), cases, methods };
+        let mut family =
+            Family { classes, is_java: path.ends_with(".java"), archive, cases, methods };
         for class in family.classes.clone() {
             for method in &class.methods {
                 let (name, descriptor) = (class.text(method.name), class.text(method.descriptor));

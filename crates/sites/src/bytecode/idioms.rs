@@ -1,7 +1,7 @@
 //! What the compilers of Java, Scala and Kotlin make of an expression, undone.
 
 use super::class::Reference;
-use super::spelling::{class_name, package};
+use super::spelling::{class_in, class_name, package};
 use super::term::{Id, STRING, Term, Terms};
 use crate::lower::escapes::{Escapes, unescape};
 
@@ -135,6 +135,23 @@ pub(super) fn is_compilers_error(error: Id, terms: &Terms<'_>) -> bool {
 /// it is a site that a stack frame can find.
 pub(super) fn is_failed_match(class: &str) -> bool {
     matches!(class, "scala/MatchError" | "java/lang/MatchException")
+}
+
+/// An exception that is given only a cause takes that cause's class and message as its own.
+pub(super) fn print_cause(constructor: Reference<'_>, args: &mut [Id], terms: &mut Terms<'_>) {
+    let [cause] = args else { return };
+    let takes_cause = constructor.descriptor == "(Ljava/lang/Throwable;)V"
+        || constructor.class == "java/io/UncheckedIOException";
+    let is_silent = constructor.class.starts_with("java/lang/reflect/");
+    let class = class_in(terms[*cause].descriptor).unwrap_or_default();
+    let is_general = matches!(class, "java/lang/Exception" | "java/lang/RuntimeException");
+    let is_known =
+        matches!(terms[*cause].term, Term::Local(_)) && class.ends_with("Exception") && !is_general;
+    if takes_cause && constructor.class.ends_with("Exception") && !is_silent && is_known {
+        let name = terms.add(Term::Text(format!("{}: ", class.replace('/', ".")).into()), STRING);
+        let message = terms.add(Term::Call(Some(*cause), "getMessage".into(), Vec::new()), STRING);
+        *cause = terms.add(Term::Concat(vec![name, message]), STRING);
+    }
 }
 
 /// The string or the array inside one of Scala's wrappers.

@@ -142,7 +142,11 @@ impl<'c> Machine<'_, '_, 'c> {
     fn construct(&mut self, constructor: Reference<'c>, object: Id, args: Vec<Id>) {
         let terms = &mut self.lifting.terms;
         if let Term::New(class, _) = terms[object].term {
-            let args = if idioms::is_failed_match(class) { Vec::new() } else { args };
+            let mut args = if idioms::is_failed_match(class) { Vec::new() } else { args };
+            // What one of the archive's own classes does with a cause is for its code to say.
+            if !self.lifting.family.archive.contains(class) {
+                idioms::print_cause(constructor, &mut args, terms);
+            }
             terms[object].term = Term::New(self.lifting.family.as_written(class), args);
             terms[object].lines[1] = terms.line;
             if let Some(wrapped) = idioms::unwrapped(object, terms) {

@@ -24,6 +24,7 @@ mod writer;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use self::class::ClassFile;
 use self::family::Family;
@@ -34,6 +35,7 @@ use crate::Unit;
 /// The class files of one archive, by the source file that each was compiled from.
 pub struct Classes<'b> {
     files: BTreeMap<String, Vec<ClassFile<'b>>>,
+    names: FxHashSet<String>,
     /// The positions of those that are no class files.
     pub malformed: Vec<usize>,
 }
@@ -52,10 +54,14 @@ impl<'b> Classes<'b> {
     pub fn read(all: &[&'b [u8]]) -> Classes<'b> {
         let read =
             |bytes: &&'b [u8]| ClassFile::read(bytes).map(|it| (family::source_path(&it), it));
-        let mut classes = Classes { files: BTreeMap::new(), malformed: Vec::new() };
+        let mut classes =
+            Classes { files: BTreeMap::new(), names: <_>::default(), malformed: Vec::new() };
         for (at, class) in all.par_iter().map(read).collect::<Vec<_>>().into_iter().enumerate() {
             match class {
-                Some((path, class)) => classes.files.entry(path).or_default().push(class),
+                Some((path, class)) => {
+                    classes.names.insert(class.name().to_owned());
+                    classes.files.entry(path).or_default().push(class);
+                }
                 None => classes.malformed.push(at),
             }
         }
@@ -78,7 +84,7 @@ impl<'b> Classes<'b> {
 
     /// `None` if no class is of that file.
     pub fn lift(&self, path: &str) -> Option<Lifted> {
-        let family = Family::new(path, self.files.get(path)?.iter().collect());
+        let family = Family::new(path, self.files.get(path)?.iter().collect(), &self.names);
         let (text, unit, mut malformed) = declarations::file(&family);
         malformed.dedup();
         Some(Lifted { text, unit, malformed: malformed.into_iter().map(str::to_owned).collect() })
