@@ -9,7 +9,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use cost::{measure, peak_megabytes};
 use throwsite_catalog::Catalog;
-use throwsite_scan::{Report, scan_all};
+use throwsite_scan::{Error, Report, scan_all};
 use throwsite_source::{Source, Target};
 
 fn main() -> Result<()> {
@@ -21,6 +21,7 @@ fn main() -> Result<()> {
         let (mut catalog, mut all) = (Catalog::open(&path)?, Vec::new());
         let targets = Target::expand(&folder, None);
         scan_all(&mut catalog, targets, None, None, &|_| {}, &mut |done| all.push(done));
+        all.retain(|done| !matches!(done.result, Err(Error::NoSource { .. })));
         all.into_iter().map(|done| done.result.context(done.label)).collect()
     };
     let (reports, first) = measure(scan)?;

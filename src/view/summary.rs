@@ -92,6 +92,9 @@ pub(crate) fn write_many(out: &mut dyn Write, scans: &[Done], took: Duration) ->
             )?;
         }
     }
+    for report in reports {
+        write_warnings(out, &format!("{}: ", report.repo), &report.warnings)?;
+    }
     Ok(())
 }
 
@@ -124,5 +127,9 @@ pub(crate) fn write_trouble(out: &mut dyn Write, report: &Report) -> io::Result<
         let detail = Inline(skipped.detail.as_deref().unwrap_or_default());
         writeln!(out, "  {WARNING}skipped{WARNING:#}  {path}, a file {why}: {detail}")?;
     }
-    Ok(())
+    write_warnings(out, "", &report.warnings)
+}
+
+pub(crate) fn write_warnings(out: &mut dyn Write, prefix: &str, all: &[String]) -> io::Result<()> {
+    all.iter().try_for_each(|it| writeln!(out, "  {WARNING}warning{WARNING:#}  {prefix}{it}"))
 }

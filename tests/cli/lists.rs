@@ -4,7 +4,7 @@ use crate::sandbox::{Sandbox, raising};
 
 #[test]
 fn a_list_reads_the_same_however_it_was_saved() {
-    let text = "# our repos\n\n  my kiln  \n\"oven #2\" --rev=2.0\nshop --name pottery/shop # ours\n\
+    let text = "# our repos\n\n  my kiln  \n\"oven #2\" --rev=2.0\n\u{200b}shop --name pottery/shop # ours\n\
                 oven #2\nmy kiln";
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in
@@ -30,7 +30,7 @@ fn a_rerun_skips_what_is_current_and_retries_what_failed() {
     sandbox.write("repos.txt", "./oven\nkiln --revv 1\nkiln\n");
     let output = sandbox.run("scan --list repos.txt");
     assert_eq!(output.code, 2);
-    assert!(output.stderr.contains("cannot scan kiln: unexpected argument '--revv'"));
+    assert!(output.stderr.contains("cannot scan kiln: a line cannot have --revv, only --name"));
     assert!(output.stdout.ends_with("3 targets: 0 scanned, 1 unchanged, 2 failed\n"));
     assert!(sandbox.ok("list").contains("\n  cannot scan ./oven: no such folder"));
 
@@ -58,6 +58,8 @@ fn a_list_that_is_no_list_is_refused() {
     sandbox.refuses("scan --list repos.txt", "names no target");
     sandbox.write("repos.txt", "k\0i\0l\0n\0");
     sandbox.refuses("scan --list repos.txt", "byte-order mark");
+    sandbox.write("repos.txt", "./kiln --help");
+    sandbox.refuses("scan --list repos.txt", "a line cannot have --help");
 }
 
 #[cfg(unix)]

@@ -54,6 +54,11 @@ impl Language {
         LANGUAGES.iter().find(|entry| known(entry.2)).map(|entry| entry.0)
     }
 
+    /// Whether it compiles to the JVM's classes.
+    pub fn is_jvm(self) -> bool {
+        matches!(self, Language::Java | Language::Kotlin | Language::Scala)
+    }
+
     /// The name that people use, such as `C#`.
     pub fn name(self) -> &'static str {
         LANGUAGES[self as usize].1

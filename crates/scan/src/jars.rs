@@ -71,8 +71,9 @@ struct Part {
 
 impl Code {
     fn of(jar: &Jar, progress: &(dyn Fn(Progress) + Sync)) -> Result<Code, Error> {
-        let reads =
-            |path: &str| throwsite_sites::reads(path) && Language::of_path(path).is_none_or(is_jvm);
+        let reads = |path: &str| {
+            throwsite_sites::reads(path) && Language::of_path(path).is_none_or(Language::is_jvm)
+        };
         let JarFiles { classes: entries, texts, mut skipped } = jar.read(reads)?;
         let classes = Classes::read(&Vec::from_iter(entries.iter().map(|(_, bytes)| &bytes[..])));
         let malformed = |path: &str, why| {
@@ -122,10 +123,6 @@ impl Code {
     fn files(&self) -> Vec<File<'_>> {
         self.parts.iter().map(|Part { path, text, unit, .. }| File { path, text, unit }).collect()
     }
-}
-
-fn is_jvm(language: Language) -> bool {
-    matches!(language, Language::Java | Language::Kotlin | Language::Scala)
 }
 
 /// The path of each file that the classes were compiled from, with that file if it is at hand.

@@ -3,6 +3,7 @@
 mod deps;
 mod jars;
 mod many;
+mod replacing;
 mod report;
 mod run;
 mod units;

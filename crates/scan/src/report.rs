@@ -39,6 +39,8 @@ pub struct Report {
     pub changed: u32,
     pub removed: u32,
     pub skipped: Vec<Skipped>,
+    /// What the user should know of a scan that succeeded.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +55,10 @@ pub enum Error {
     NoProject,
     #[error("the name {name} is already held by {holder}; choose one with --name OWNER/NAME")]
     NameTaken { name: String, holder: String },
+    #[error(
+        "{repo} ({revision}) is already held by other code; choose a name with --name OWNER/NAME"
+    )]
+    RevisionTaken { repo: String, revision: String },
     #[error("it has no source file in a language that throwsite reads{}", left_out(.skipped))]
     NoSource { skipped: Vec<Skipped> },
 }

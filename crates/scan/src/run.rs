@@ -9,10 +9,15 @@ use throwsite_model::{Language, Record, Site};
 use throwsite_sites::{File, Helper, Options, TestFile, VERSION};
 use throwsite_source::{Source, repo_name};
 
+use crate::replacing::Held;
 use crate::units::{self, Parsed};
 use crate::{Error, Progress, Report, jars, with_deep_stacks};
 
 type Tree = throwsite_source::Tree<Helper>;
+
+const UNCHECKED: &str = "no digest was at hand for the download, so it was read unchecked";
+const SOURCE_LOST: &str =
+    "this replaced a scan that had source; put the sources JAR beside this one to have it again";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
@@ -65,12 +70,14 @@ pub(crate) fn scan_source(
     if let Some(revision) = released {
         return unchanged(&mut catalog(), revision);
     }
-    let mut source = source.opened()?;
     let known_state = source.known_state().map(str::to_owned);
     if let Some(revision) = known_state.as_deref().and_then(current) {
         return unchanged(&mut catalog(), revision);
     }
-    let _download = source.fetch_jar()?;
+    let source = source.opened()?;
+    let mut warnings = Vec::from_iter(source.is_unchecked().then(|| UNCHECKED.to_owned()));
+    // A folder's name stands for whatever is in it, and a name that is given takes over.
+    let is_self_named = name.is_none() && source.origin.starts_with("pkg:");
     let repo = name.unwrap_or_else(|| source.name.clone());
     let info = |sha: &str, state: &str| RevisionInfo {
         repo: repo.clone(),
@@ -88,14 +95,28 @@ pub(crate) fn scan_source(
         Ok::<_, Error>(Report { added, changed, removed, ..report })
     };
     if let Some(jars) = source.jars() {
-        let (digest, read) = (jars.digest(), || jars::records(jars, &repo, all_logs, progress));
-        let state = known_state.as_ref().unwrap_or(&digest);
-        if let Some(revision) = current(state) {
+        let state = known_state.unwrap_or_else(|| jars.state());
+        if let Some(revision) = current(&state) {
             return unchanged(&mut catalog(), revision);
         }
-        let (found, skipped) = with_deep_stacks(read)?;
-        let (revision, report) = with_deep_stacks(|| gather(info(&digest, state), found));
-        return store(revision, Report { parsed_files: report.source_files, skipped, ..report });
+        let held = last.map(|last| Held::read(&catalog(), last)).transpose()?;
+        let is_better = held.as_ref().is_some_and(|held| held.is_better_than(jars, all_logs));
+        if let Some(revision) = last.filter(|_| is_better) {
+            return unchanged(&mut catalog(), revision);
+        }
+        let (found, skipped) = with_deep_stacks(|| jars::records(jars, &repo, all_logs, progress))?;
+        if skipped.is_empty() && found.iter().all(|file| Language::of_path(&file.path).is_none()) {
+            return Err(Error::NoSource { skipped });
+        }
+        if let Some(held) = held {
+            if is_self_named && held.is_other_code_than(&found) {
+                return Err(Error::RevisionTaken { repo, revision: source.revision });
+            }
+            warnings.extend(held.loses_source_to(&found).then(|| SOURCE_LOST.to_owned()));
+        }
+        let (revision, report) = with_deep_stacks(|| gather(info(&jars.digest(), &state), found));
+        let parsed_files = report.source_files;
+        return store(revision, Report { parsed_files, skipped, warnings, ..report });
     }
 
     let tree: Tree = with_deep_stacks(|| source.read(throwsite_sites::reads))?;
@@ -112,7 +133,7 @@ pub(crate) fn scan_source(
     let known = catalog().units(&info.repo);
     let (revision, units, report) =
         with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
-    let report = store(revision, report)?;
+    let report = store(revision, Report { warnings, ..report })?;
     catalog().keep_units(&report.repo, &units);
     Ok(report)
 }
@@ -120,7 +141,7 @@ pub(crate) fn scan_source(
 /// The sites of each file that a scan of the target would read, with nothing stored.
 pub fn sites_of(target: &str, all_logs: bool) -> Result<Vec<(String, Vec<Site>)>, Error> {
     with_deep_stacks(|| {
-        let source = Source::open(target, None)?;
+        let source = Source::open(target, None)?.opened()?;
         if let Some(jars) = source.jars() {
             return jars::sites(jars, all_logs);
         }

@@ -26,6 +26,12 @@ pub enum Error {
     BadArchive(String),
     #[error("the archive is over the limit of {0}")]
     ArchiveLimit(String),
+    #[error("it holds {0} JARs, which are not read from such an archive; unpack it and scan that")]
+    PackedJars(usize),
+    #[error(
+        "each of its JARs has its own version; with --name they are one repo, which --rev labels"
+    )]
+    RevOfManyJars,
     #[error("{0}; a package URL looks like pkg:pypi/django@5.1.4 or pkg:maven/GROUP/ARTIFACT")]
     BadPackageUrl(String),
     /// The settings of a package manager.

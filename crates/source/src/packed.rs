@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use crate::listing::{Contents, MAX_FILE_BYTES, Store};
-use crate::{Ecosystem, Entry, Error, Identity, Result, Tree, config, decode, name, read_archive};
+use crate::{Ecosystem, Entry, Error, Identity, Result, Tree};
+use crate::{config, decode, jar, name, read_archive};
 
 const ENDINGS: [&str; 12] = [
     ".whl", ".crate", ".gem", ".zip", ".tar", ".tgz", ".tar.gz", ".tar.zst", ".tar.xz", ".txz",
@@ -41,7 +42,12 @@ impl Packed {
         let mut packed =
             Packed { path: path.to_owned(), package: None, top, import_roots: Vec::new() };
         packed.package = packed.recognize(&index, ecosystem);
-        Ok(packed)
+        match jar::count_if_mainly(index.paths.iter().map(String::as_str)) {
+            Some(jars) if packed.package.is_none() && ecosystem.is_none() => {
+                Err(Error::PackedJars(jars))
+            }
+            _ => Ok(packed),
+        }
     }
 
     fn recognize(

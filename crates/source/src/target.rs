@@ -5,11 +5,12 @@ mod jars;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use tempfile::TempDir;
 
 use crate::git::{Git, Objects};
 use crate::listing::Store;
 use crate::packed::{self, Packed};
-use crate::registry::Release;
+use crate::registry::{Release, Saved};
 use crate::remote::Remote;
 use crate::{Ecosystem, Error, Identity, Result, Tree, name};
 
@@ -30,6 +31,13 @@ pub struct Source {
     /// The scanned folder's path in its checkout: empty, or ending with `/`.
     prefix: String,
     place: Place,
+    download: Option<Download>,
+}
+
+struct Download {
+    /// Holds the files for as long as they may be read.
+    _folder: TempDir,
+    is_checked: bool,
 }
 
 /// One thing to scan, or why it cannot be.
@@ -65,7 +73,7 @@ enum Place {
     Jars {
         path: PathBuf,
         jars: crate::Jars,
-        digest: String,
+        state: String,
     },
     /// `head` is the commit that is checked out there, with its files.
     Folder {
@@ -123,12 +131,30 @@ impl Source {
         Source::known_as(identity, Place::Unopened(path))
     }
 
-    /// The same, ready to be read.
+    /// The same, ready to be read: an archive is looked into, and a package is downloaded.
     pub fn opened(self) -> Result<Source> {
         match &self.place {
             Place::Unopened(path) => Ok(Source { place: Source::local(path, None)?.place, ..self }),
+            Place::Published(release) => {
+                let folder = crate::scratch()?;
+                let Saved { file, is_checked } = release.download(folder.path())?;
+                let place = match crate::Jars::at(&file)? {
+                    Some(jars) => Place::of_jars(&file, jars),
+                    None => Place::Archive(Packed::open(&file, Some(release.ecosystem))?),
+                };
+                Ok(Source {
+                    place,
+                    download: Some(Download { _folder: folder, is_checked }),
+                    ..self
+                })
+            }
             _ => Ok(self),
         }
+    }
+
+    /// Whether it was downloaded with no digest to check it against.
+    pub fn is_unchecked(&self) -> bool {
+        self.download.as_ref().is_some_and(|download| !download.is_checked)
     }
 
     fn known_as(identity: Identity, place: Place) -> Source {
@@ -141,13 +167,14 @@ impl Source {
             remote: None,
             prefix: String::new(),
             place,
+            download: None,
         }
     }
 
     /// What `Tree::state` will be, where that is known without reading or fetching any file.
     pub fn known_state(&self) -> Option<&str> {
         match &self.place {
-            Place::Jars { digest, .. } => Some(digest),
+            Place::Jars { state, .. } => Some(state),
             Place::Published(release) if release.identity.is_release => Some("published"),
             Place::Commit { commit, .. } => Some(commit),
             Place::Unfetched { commit, .. } => commit.as_deref(),
@@ -165,12 +192,7 @@ impl Source {
                 Tree::read(&Store::Installed { root, files: files.as_deref() }, None, reads)
             }
             Place::Archive(packed) => packed.read(reads),
-            Place::Published(release) => {
-                let scratch = crate::scratch()?;
-                let file = release.download(scratch.path())?;
-                Packed::open(&file, Some(release.ecosystem))?.read(reads)
-            }
-            Place::Unopened(path) => Source::local(path, None)?.read(reads),
+            Place::Published(_) | Place::Unopened(_) => unreachable!("a package is opened first"),
             Place::File(path) | Place::Jars { path, .. } => Tree::of_file(path, reads),
             Place::Folder { root, head: None } => {
                 Tree::read(&Store::Folder { root, tracked: &Objects::new() }, None, reads)
@@ -199,6 +221,7 @@ impl Source {
             remote: None,
             prefix: String::new(),
             place,
+            download: None,
         };
         if let Some(stem) = packed::stem(path).filter(|_| path.is_file()) {
             let packed = Packed::open(path, None)?;
@@ -293,6 +316,7 @@ impl Source {
             prefix: String::new(),
             place: Place::Unfetched { git, url: url.to_owned(), rev: revision.clone(), commit },
             revision,
+            download: None,
         })
     }
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use throwsite_source::without_credentials;
 use wait_timeout::ChildExt;
 
-use super::entry::Entry;
+use super::entry::{Entry, FLAGS};
 use crate::store::Store;
 
 pub(super) struct Runner<'a> {
@@ -36,6 +36,7 @@ pub(super) struct Scanned {
     pub(super) error_count: u64,
     pub(super) source_files: u64,
     pub(super) unchanged: bool,
+    pub(super) warnings: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +46,14 @@ struct Failed {
 
 impl Runner<'_> {
     pub(super) fn run(&self, entry: &Entry) -> io::Result<Ended> {
+        let failure = |cause: &str| {
+            let [target, cause] = [&entry.target, cause].map(without_credentials);
+            format!("cannot scan {target}: {cause}")
+        };
+        if let Some(flag) = entry.stray_flag() {
+            let cause = format!("a line cannot have {flag}, only {}", FLAGS.join(", "));
+            return Ok(Ended { errors: vec![failure(&cause)], ..Ended::default() });
+        }
         // The child's clones and downloads go in here, and so are deleted however it ends.
         let scratch = tempfile::Builder::new().prefix("throwsite-").tempdir()?;
         let [results, complaints] = ["stdout", "stderr"].map(|name| scratch.path().join(name));
@@ -86,8 +95,7 @@ impl Runner<'_> {
                 }
             }
         };
-        let [target, cause] = [&entry.target, &cause].map(|text| without_credentials(text));
-        ended.errors.push(format!("cannot scan {target}: {cause}"));
+        ended.errors.push(failure(&cause));
         Ok(ended)
     }
 }

@@ -9,11 +9,12 @@ use anyhow::{Context, Result, ensure};
 use throwsite_source::{decode, without_credentials};
 
 const MAX_LIST_BYTES: u64 = 16 << 20;
+pub(super) const FLAGS: [&str; 4] = ["--name", "--rev", "--deps", "--all-logs"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Entry {
     pub(super) target: String,
-    /// They are checked by the scan that gets them, so that a slip fails only its own line.
+    /// They are checked when its turn comes, so that a slip fails only its own line.
     pub(super) flags: Vec<String>,
 }
 
@@ -42,8 +43,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
 
 impl Entry {
     fn parse(line: &str) -> Option<Entry> {
-        // Files that were joined have a byte-order mark at each seam.
-        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        // Joined files have a byte-order mark at each seam, and web pages add zero-width spaces.
+        let line = line.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}".contains(c));
         if line.is_empty() || line.starts_with('#') {
             return None;
         }
@@ -61,6 +62,12 @@ impl Entry {
         let flags = rest.split_whitespace().take_while(|word| !word.starts_with('#'));
         let flags = flags.flat_map(|word| word.splitn(2, '=')).map(|w| w.trim_matches(['"', '\'']));
         Some(Entry { target: at_home(target), flags: flags.map(str::to_owned).collect() })
+    }
+
+    /// A flag such as `--help` or `--catalog` would end well with nothing in this catalog.
+    pub(super) fn stray_flag(&self) -> Option<&str> {
+        let mut flags = self.flags.iter().map(String::as_str).filter(|word| word.starts_with('-'));
+        flags.find(|flag| !FLAGS.contains(flag))
     }
 
     pub(super) fn key(&self) -> String {

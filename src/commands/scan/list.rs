@@ -49,6 +49,9 @@ pub(super) fn run(path: &Path, args: &Args, store: &Store, out: &mut dyn Write) 
             ended.scanned.iter().try_for_each(|(_, line)| writeln!(out, "{line}"))?;
         } else if ended.errors.is_empty() || !ended.scanned.is_empty() {
             writeln!(out, "{DIM}{count}{DIM:#} {}", headline(&ended, &entry.target, started))?;
+            for (one, _) in &ended.scanned {
+                view::summary::write_warnings(out, &format!("{}: ", one.repo), &one.warnings)?;
+            }
         }
         for error in &ended.errors {
             view::complain(&anyhow!("{error}"));

@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
+use serde_json::json;
+
 use super::{Entries, compile, entry, jar};
+use crate::archives::zip;
 use crate::sandbox::{Sandbox, raising};
 
 const SHELF: &str = "package kiln;
@@ -26,6 +29,18 @@ fn repos(sandbox: &Sandbox) -> Vec<String> {
     repos.iter().map(|repo| repo["repo"].as_str().unwrap().to_owned()).collect()
 }
 
+fn search_by_mcp(sandbox: &Sandbox, message: &str) -> String {
+    let client = json!({ "name": "test", "version": "1" });
+    let hello =
+        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+    let search = json!({ "name": "search_error", "arguments": { "message": message } });
+    let calls = [("initialize", hello), ("tools/call", search)].map(|(method, params)| {
+        json!({ "jsonrpc": "2.0", "id": method, "method": method, "params": params }).to_string()
+            + "\n"
+    });
+    sandbox.pipe("mcp", calls.concat()).stdout
+}
+
 #[test]
 fn a_jar_answers_with_its_method_and_condition_and_says_that_it_has_no_source() {
     let sandbox = Sandbox::new();
@@ -42,7 +57,13 @@ fn a_jar_answers_with_its_method_and_condition_and_says_that_it_has_no_source() 
     );
     assert!(record["sourceCode"].is_null());
     let page = sandbox.ok(&format!("show {} --markdown", record["id"].as_str().unwrap()));
-    for text in [sandbox.pipe("lookup", "no shelf holds 12 pots").stdout, page] {
+    sandbox.ok("export site");
+    let found = sandbox.pipe("lookup --json", "no shelf holds 12 pots").json();
+    let file = format!("site{}index.html", found["matches"][0]["url"].as_str().unwrap());
+    let html = std::fs::read_to_string(sandbox.path(&file)).unwrap();
+    let html = html.replace("&gt;", ">").replace("&#62;", ">");
+    let tool = search_by_mcp(&sandbox, "no shelf holds 12 pots");
+    for text in [sandbox.pipe("lookup", "no shelf holds 12 pots").stdout, page, html, tool] {
         assert!(
             ["There is no source", "Shelf.add", "pots > 9"].iter().all(|it| text.contains(it)),
             "{text}"
@@ -60,6 +81,51 @@ fn a_sources_jar_beside_it_is_read_instead() {
     assert_eq!(repos(&sandbox), ["maven/org.heat~kiln"]);
     assert_eq!(sandbox.column("maven/org.heat~kiln", "filePath"), ["kiln/Shelf.java"]);
     assert!(sandbox.column("maven/org.heat~kiln", "sourceCode")[0].contains("// A shelf sags."));
+}
+
+#[test]
+fn source_is_kept_until_the_classes_change_and_then_its_loss_is_told() {
+    let sandbox = Sandbox::new();
+    let has_source = || sandbox.json("list maven/org.heat~kiln")[0]["sourceCode"].is_string();
+    sandbox.write("m2/kiln-2.1.jar", library("kiln", "2.1"));
+    sandbox.write("m2/kiln-2.1-sources.jar", jar(&[&entry("kiln/Shelf.java", SHELF)]));
+    sandbox.write("lib/kiln-2.1.jar", library("kiln", "2.1"));
+    sandbox.ok("scan m2/kiln-2.1.jar");
+    for target in ["m2/kiln-2.1-sources.jar", "lib/kiln-2.1.jar", "lib"] {
+        assert_eq!(sandbox.json(&format!("scan {target}"))["unchanged"], true, "{target}");
+    }
+    assert!(has_source());
+
+    sandbox.write("lib/kiln-2.1.jar", [b"#!/bin/sh\n".to_vec(), library("kiln", "2.1")].concat());
+    assert!(sandbox.ok("scan lib").contains("replaced a scan that had source"));
+    assert!(!has_source());
+}
+
+#[test]
+fn other_code_under_a_jars_name_does_not_replace_it() {
+    let sandbox = Sandbox::new();
+    let door = "package kiln; class Door { Door() { throw new Error(\"the door is ajar\"); } }";
+    sandbox.write("shop/app.jar", jar(&[&CLASSES]));
+    sandbox.write("studio/app.jar", jar(&[&compile("-g", &[("Door.java", door)])]));
+    sandbox.write("natives/app.jar", jar(&[&entry("libkiln.so", "")]));
+    sandbox.ok("scan shop/app.jar");
+    sandbox.refuses("scan studio/app.jar", "maven/app (working) is already held by other code");
+    sandbox.refuses("scan natives/app.jar", "no source file");
+    assert_eq!(sandbox.column("maven/app", "errorMessage"), ["no shelf holds {} pots"]);
+    sandbox.ok("scan studio/app.jar --name maven/app");
+    assert_eq!(sandbox.column("maven/app", "errorMessage"), ["the door is ajar"]);
+}
+
+#[test]
+fn what_cannot_be_done_with_many_jars_is_refused() {
+    let sandbox = Sandbox::new();
+    let (kiln, script) = (library("kiln", "2.1"), raising("the server is down"));
+    let files = [("lib/a.jar", &kiln[..]), ("lib/b.jar", &kiln), ("start.py", script.as_bytes())];
+    sandbox.write("server-1.0.zip", zip(&files));
+    sandbox.refuses("scan server-1.0.zip", "it holds 2 JARs");
+    sandbox.write("lib/kiln-2.1.jar", &kiln);
+    sandbox.refuses("scan lib --rev 9", "with --name they are one repo");
+    assert_eq!(sandbox.json("scan lib --rev 9 --name heat/server")["revision"], "9");
 }
 
 #[test]

@@ -69,6 +69,19 @@ fn pypi_gives_the_latest_wheel_once_and_only_with_its_digest() {
 }
 
 #[test]
+fn a_download_without_a_digest_is_said_to_be_unchecked() {
+    let (sandbox, server) = (Sandbox::new(), python_index());
+    server.serve("/files/kiln_glaze-1.11-py3-none-any.whl", wheel("1.11", "the kiln is wet"));
+    server.serve("/files/kiln_glaze-2.0rc1-py3-none-any.whl", wheel("2.0rc1", "the kiln is new"));
+    let index = server.url("/simple");
+    let run = |args| server.run(&sandbox, &[("PIP_INDEX_URL", &index)], args);
+    assert_eq!(run("scan pkg:pypi/kiln-glaze@1.10 --json").json()["warnings"], json!([]));
+    assert_says(run("scan pkg:pypi/kiln-glaze@1.11"), 0, "read unchecked");
+    sandbox.write("repos.txt", "pkg:pypi/kiln-glaze@2.0rc1");
+    assert_says(run("scan --list repos.txt"), 0, "warning  pypi/kiln-glaze: no digest");
+}
+
+#[test]
 fn pips_and_uvs_files_choose_the_index() {
     let server = python_index();
     let (index, empty) = (server.url("/simple"), server.url("/empty"));
@@ -214,7 +227,9 @@ fn maven_fetches_a_jar_and_its_sources_through_the_mirror() {
     let (sandbox, server) = (Sandbox::new(), Server::start());
     let source =
         "package kiln;\nclass Shelf { void add() { throw new Error(\"the shelf sags\"); } }";
-    let classes = jar(&[&compile("-g", &[("Shelf.java", source)])]);
+    let pom = b"groupId=org.heat\nartifactId=kiln\nversion=2.1";
+    let pom = vec![("META-INF/maven/org.heat/kiln/pom.properties".to_owned(), pom.to_vec())];
+    let classes = jar(&[&compile("-g", &[("Shelf.java", source)]), &pom]);
     let sources = zip(&[("kiln/Shelf.java", source.as_bytes())]);
     let serve = |path: &str, body: &[u8]| server.serve(&format!("/m2/org/heat/kiln/{path}"), body);
     let versions = "<version>2.1</version><version>1.9</version><version>3.0-SNAPSHOT</version>";
@@ -249,9 +264,7 @@ fn maven_fetches_a_jar_and_its_sources_through_the_mirror() {
     };
 
     // A copy without source must not stand in for the published pair.
-    let pom = b"groupId=org.heat\nartifactId=kiln\nversion=2.1";
-    let pom = vec![("META-INF/maven/org.heat/kiln/pom.properties".to_owned(), pom.to_vec())];
-    sandbox.write("kiln-2.1.jar", jar(&[&pom]));
+    sandbox.write("kiln-2.1.jar", &classes);
     assert_says(run("scan kiln-2.1.jar"), 0, "Scanned maven/org.heat~kiln (2.1)");
     assert_says(
         run("scan pkg:maven/org.heat/kiln"),
@@ -261,8 +274,9 @@ fn maven_fetches_a_jar_and_its_sources_through_the_mirror() {
     assert!(server.requests().iter().all(|it| it.starts_with("/m2/") && it.ends_with(ANN)));
     assert_says(run("scan pkg:maven/org.heat/kiln@2.1"), 0, "Unchanged");
     assert_eq!(server.requests(), [""; 0]);
+    assert_says(run("scan kiln-2.1.jar"), 0, "Unchanged");
 
-    assert_says(run("scan pkg:maven/org.heat/kiln@3.0-SNAPSHOT"), 0, "(3.0-SNAPSHOT): 1 error");
+    assert_says(run("scan pkg:maven/org.heat/kiln@3.0-SNAPSHOT"), 0, "read unchecked");
     assert!(has_source("2.1") && !has_source("3.0-SNAPSHOT"));
     assert_says(run("scan pkg:maven/org.heat/kiln@1.9"), 2, "published sha1 digest");
     assert_says(run("scan pkg:maven/org.heat/kiln@4"), 2, "no JAR of version 4");

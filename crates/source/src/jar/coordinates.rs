@@ -45,7 +45,8 @@ impl Clues {
     pub(super) fn identity(&self, path: &Path) -> Identity {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let found = self.pom_named(&stem).or_else(|| in_cache(path)).or_else(|| self.only_pom());
-        let Coordinates { group, artifact, version } = found.unwrap_or_else(|| self.stated(&stem));
+        let Coordinates { group, artifact, version } =
+            found.unwrap_or_else(|| self.stated(&stem)).apart_if_tests(&stem);
         let name = if group.is_empty() { artifact } else { format!("{group}:{artifact}") };
         // A file on disk may be rebuilt under the same version, so its content has the last word.
         Identity { is_release: false, ..Identity::package(Ecosystem::Maven, &name, &version) }
@@ -102,6 +103,16 @@ impl Clues {
 impl Coordinates {
     fn new(group: &str, artifact: &str, version: &str) -> Coordinates {
         Coordinates { group: group.into(), artifact: artifact.into(), version: version.into() }
+    }
+
+    /// A library's tests carry its POM, but must neither replace it nor answer for it.
+    fn apart_if_tests(self, stem: &str) -> Coordinates {
+        let is_tests = ["-tests", "-test-sources"].iter().any(|it| stem.ends_with(it));
+        if !is_tests || self.artifact.ends_with("-tests") {
+            return self;
+        }
+        let version = self.version.trim_end_matches("-tests").trim_end_matches("-test");
+        Coordinates::new(&self.group, &format!("{}-tests", self.artifact), version)
     }
 }
 
@@ -174,6 +185,14 @@ mod tests {
         assert_eq!(named("kiln-door-2.2-all.jar", &poms, "", ""), "maven/org.heat~kiln-door 2.2");
         assert_eq!(named("org.heat.kiln-2.1.jar", &poms, "", ""), "maven/org.heat~kiln 2.1");
         assert_eq!(named("studio-3.jar", &poms, "", ""), "maven/studio 3");
+    }
+
+    #[test]
+    fn a_librarys_tests_are_a_repo_of_their_own() {
+        let pom = ["org.heat:kiln:2.1"];
+        assert_eq!(named("kiln-2.1-tests.jar", &pom, "", ""), "maven/org.heat~kiln-tests 2.1");
+        assert_eq!(named("kiln-2.1-test-sources.jar", &[], "", ""), "maven/kiln-tests 2.1");
+        assert_eq!(named("kiln-tests.jar", &[], "", ""), "maven/kiln-tests working");
     }
 
     #[test]

@@ -26,14 +26,10 @@ pub(super) fn jars_in(root: &Path) -> Option<Vec<PathBuf>> {
                 pending.extend(conventions::by_folder_name(&name).is_none().then(|| entry.path()));
             } else if let Some(language) = Language::of_path(&name) {
                 sources += 1;
-                let is_jvm =
-                    matches!(language, Language::Java | Language::Kotlin | Language::Scala);
-                if is_jvm || is_checkout || sources > jars.len() + CLEAR_LEAD {
+                if language.is_jvm() || is_checkout || sources > jars.len() + CLEAR_LEAD {
                     return None;
                 }
-            } else if is_jar(&name)
-                && !["-wrapper.jar", "-javadoc.jar"].iter().any(|it| name.ends_with(it))
-            {
+            } else if is_library(&name) {
                 // Distributions link their JARs into place, often under several names.
                 jars.push(entry.path().canonicalize().unwrap_or(entry.path()));
             }
@@ -44,6 +40,23 @@ pub(super) fn jars_in(root: &Path) -> Option<Vec<PathBuf>> {
     let beside: Vec<_> = jars.iter().filter_map(|jar| sources_of(jar)).collect();
     jars.retain(|jar| !beside.contains(jar));
     (jars.len() > sources).then_some(jars)
+}
+
+/// The number of JARs among an archive's files, if they are what it is for.
+pub(crate) fn count_if_mainly<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+    let jars = paths.clone().filter(|path| is_library(path)).count();
+    let mut languages = paths.filter_map(Language::of_path);
+    (jars > languages.clone().count() && !languages.any(Language::is_jvm)).then_some(jars)
+}
+
+fn is_library(name: &str) -> bool {
+    is_jar(name) && !["-wrapper.jar", "-javadoc.jar"].iter().any(|it| name.ends_with(it))
+}
+
+/// `kiln-2.1.jar` beside `kiln-2.1-sources.jar`.
+pub(super) fn classes_of(sources: &Path) -> Option<PathBuf> {
+    let stem = sources.file_name()?.to_str()?.strip_suffix("-sources.jar")?;
+    Some(sources.with_file_name(format!("{stem}.jar"))).filter(|path| path.is_file())
 }
 
 /// `kiln-2.1-sources.jar` beside `kiln-2.1.jar`. Gradle keeps each file in a folder of its own.

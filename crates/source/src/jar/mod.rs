@@ -15,15 +15,17 @@ use crate::listing::MAX_FILE_BYTES;
 use crate::{Entry, Error, Identity, Reason, Result, Skipped, SourceFile, Visitor};
 use crate::{read_archive, read_archive_from};
 
+pub(crate) use folder::count_if_mainly;
+
 /// A `.jar`, `.war` or `.ear`, on disk or inside another.
 pub struct Jar {
     file: PathBuf,
     /// The entries that lead to it, outermost first.
     inside: Vec<String>,
-    /// The JAR of its source, if one lies beside it.
-    sources: Option<PathBuf>,
+    /// The JAR of its source with that one's digest, if one lies beside it.
+    sources: Option<(PathBuf, String)>,
     pub(crate) identity: Identity,
-    /// Of its bytes and those of its source.
+    /// Of its own bytes.
     digest: String,
 }
 
@@ -54,7 +56,9 @@ impl Jars {
     /// `None` unless the path is a JAR or a folder of them.
     pub(crate) fn at(path: &Path) -> Result<Option<Jars>> {
         if !path.is_dir() {
-            return is_jar(&path.to_string_lossy()).then(|| survey::jars_in(path)).transpose();
+            // A shell's `*.jar` names both of a pair, and each must give the same.
+            let path = folder::classes_of(path).unwrap_or_else(|| path.to_owned());
+            return is_jar(&path.to_string_lossy()).then(|| survey::jars_in(&path)).transpose();
         }
         let Some(files) = folder::jars_in(path) else { return Ok(None) };
         let mut jars = Jars::default();
@@ -71,12 +75,22 @@ impl Jars {
         Ok(Some(jars))
     }
 
-    /// 40 hex digits that differ whenever the content does. For one JAR they are its SHA-1.
+    /// 40 hex digits that differ whenever the classes do. For one JAR they are its SHA-1.
     pub fn digest(&self) -> String {
         match &self.all[..] {
             [only] => only.digest.clone(),
             all => hex(&Sha1::digest(String::from_iter(all.iter().map(|jar| &*jar.digest)))),
         }
+    }
+
+    /// Differs whenever the classes or the source beside them do. Without source it is the digest.
+    pub fn state(&self) -> String {
+        let sources = self.all.iter().filter_map(|jar| jar.sources.as_ref());
+        sources.fold(self.digest(), |state, (_, digest)| state + digest)
+    }
+
+    pub fn has_sources(&self) -> bool {
+        self.all.iter().any(|jar| jar.sources.is_some())
     }
 }
 
@@ -98,7 +112,7 @@ impl Jar {
             None => read_archive(&self.file, &mut keep)?,
             Some((first, rest)) => read_archive(&self.file, &mut descend(first, rest, &mut keep))?,
         }
-        if let Some(sources) = &self.sources
+        if let Some((sources, _)) = &self.sources
             && let Err(error) = read_archive(sources, &mut keep)
         {
             files

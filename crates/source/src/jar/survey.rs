@@ -1,7 +1,7 @@
 //! Looks through a JAR for what names it and for the JARs inside it, without reading its classes.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor};
+use std::io::Cursor;
 use std::path::Path;
 
 use sha1::{Digest, Sha1};
@@ -10,6 +10,7 @@ use super::coordinates::Clues;
 use super::{Jar, Jars, folder, is_jar, label};
 use crate::archive::{MAX_BYTES, MAX_NESTING};
 use crate::git::hex;
+use crate::registry::hash;
 use crate::{Entry, Error, Result, read_archive, read_archive_from};
 
 /// Each is looked for in its archive anew.
@@ -20,24 +21,16 @@ pub(super) fn jars_in(file: &Path) -> Result<Jars> {
     let mut survey = Survey { file, jars: Jars::default(), bytes: 0 };
     let mut clues = Clues::default();
     read_archive(file, &mut |entry| survey.visit(entry, &[], &mut clues))?;
-    let (sources, mut digest) = (folder::sources_of(file), Sha1::new());
-    for path in [file].into_iter().chain(sources.as_deref()) {
-        absorb(path, &mut digest).map_err(Error::io(path))?;
-    }
-    let (identity, digest) = (clues.identity(file), hex(&digest.finalize()));
+    let sources = folder::sources_of(file).map(|path| digest_of(&path).map(|it| (path, it)));
+    let (sources, identity, digest) =
+        (sources.transpose()?, clues.identity(file), digest_of(file)?);
     let own = Jar { file: file.to_owned(), inside: Vec::new(), sources, identity, digest };
     survey.jars.all.insert(0, own);
     Ok(survey.jars)
 }
 
-fn absorb(path: &Path, digest: &mut Sha1) -> io::Result<()> {
-    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
-    while let chunk @ [_, ..] = file.fill_buf()? {
-        digest.update(chunk);
-        let size = chunk.len();
-        file.consume(size);
-    }
-    Ok(())
+fn digest_of(path: &Path) -> Result<String> {
+    File::open(path).and_then(|mut file| hash::<Sha1>(&mut file)).map_err(Error::io(path))
 }
 
 struct Survey<'a> {

@@ -1,6 +1,6 @@
 //! Cargo's sparse index, and its source replacement.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use toml::Value;
@@ -8,7 +8,7 @@ use toml::Value;
 use super::client::{Client, Route};
 use super::digest::Digest;
 use super::settings::{self, home, path_or, var};
-use super::{Registry, highest, no_such_version};
+use super::{Registry, Saved, highest, no_such_version};
 use crate::{Error, Result};
 
 const CRATES_IO: &str = "https://index.crates.io/";
@@ -67,7 +67,7 @@ impl Registry for Crate {
         highest(self.versions()?.iter().filter(|one| !one.yanked).map(|one| &*one.vers))
     }
 
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let published = self.versions()?.into_iter().find(|one| one.vers == version);
         let digest = published.ok_or_else(|| no_such_version(version, self))?.cksum;
         let config = self.client.text("config.json")?.ok_or_else(|| self.client.garbled())?;

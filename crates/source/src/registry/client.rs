@@ -11,6 +11,7 @@ use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use ureq::{Agent, Proxy};
 
+use super::Saved;
 use super::digest::Digest;
 use crate::{Error, Result, decode, without_credentials};
 
@@ -95,8 +96,12 @@ impl Client {
         Ok(true)
     }
 
-    pub(super) fn save(&self, path: &str, to: PathBuf, digest: Option<Digest>) -> Result<PathBuf> {
-        self.try_save(path, &to, digest)?.then_some(to).ok_or_else(|| self.lacks("its file"))
+    pub(super) fn save(&self, path: &str, to: PathBuf, digest: Option<Digest>) -> Result<Saved> {
+        let is_checked = digest.is_some();
+        match self.try_save(path, &to, digest)? {
+            true => Ok(Saved { file: to, is_checked }),
+            false => Err(self.lacks("its file")),
+        }
     }
 
     pub(super) fn lacks(&self, what: &str) -> Error {

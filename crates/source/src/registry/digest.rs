@@ -53,7 +53,7 @@ impl Digest {
     }
 }
 
-pub(super) fn hash<D: sha2::Digest>(content: &mut dyn Read) -> io::Result<String> {
+pub(crate) fn hash<D: sha2::Digest>(content: &mut dyn Read) -> io::Result<String> {
     let (mut digest, mut content) = (D::new(), BufReader::with_capacity(1 << 16, content));
     while let chunk @ [_, ..] = content.fill_buf()? {
         digest.update(chunk);

@@ -1,14 +1,14 @@
 //! RubyGems' compact index, with the sources in `.gemrc` and Bundler's mirrors and credentials.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 
 use super::client::{Client, Route, basic};
 use super::digest::Digest;
 use super::settings::{self, config_home, home, path_or, unquoted, var};
-use super::{Registry, highest, no_such_version};
+use super::{Registry, Saved, highest, no_such_version};
 use crate::Result;
 
 const RUBYGEMS: &str = "https://rubygems.org/";
@@ -66,7 +66,7 @@ impl Registry for Gem {
         highest(releases).or_else(|_| highest(versions()))
     }
 
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let (file, url) = (folder.join("package.gem"), |v| format!("gems/{}-{v}.gem", self.name));
         let Some((source, builds)) = self.builds()? else {
             // An older server has no compact index, and so no digests.

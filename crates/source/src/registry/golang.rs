@@ -1,7 +1,7 @@
 //! Go's module proxy protocol, and its checksum database.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ignore::gitignore::GitignoreBuilder;
@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::client::{Client, Route};
 use super::settings::{self, config_home, home, path_or, var};
-use super::{Registry, highest};
+use super::{Registry, Saved, highest};
 use crate::git::hex;
 use crate::{Error, Result, read_archive};
 
@@ -130,12 +130,13 @@ impl Registry for Module {
         latest?.ok_or_else(|| self.missing("this module"))
     }
 
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let url = format!("{}/@v/{}.zip", escaped(&self.path), escaped(version));
         let zip = folder.join("module.zip");
         let saved = self.ask(|proxy| Ok(proxy.try_save(&url, &zip, None)?.then_some(())))?;
         saved.ok_or_else(|| self.missing(&format!("this module at {version}")))?;
-        self.check(version, &zip).map(|()| zip)
+        self.check(version, &zip)?;
+        Ok(Saved { file: zip, is_checked: self.database.is_some() })
     }
 }
 

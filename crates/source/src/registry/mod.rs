@@ -17,12 +17,20 @@ use throwsite_model::Version;
 
 use crate::{Ecosystem, Error, Identity, Result};
 
+pub(crate) use digest::hash;
+
 /// One ecosystem's protocol, set up for one package.
 trait Registry: Send + Sync {
     /// The version that the ecosystem's tool would install.
     fn latest(&self) -> Result<String>;
-    /// Saves that version in `folder`, checked against its published digest, and gives its path.
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf>;
+    /// Saves that version in `folder`, checked against its published digest.
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved>;
+}
+
+pub(crate) struct Saved {
+    pub(crate) file: PathBuf,
+    /// Whether there was a digest to check all of it against.
+    pub(crate) is_checked: bool,
 }
 
 /// One version of a package in a registry.
@@ -53,7 +61,7 @@ impl Release {
         Ok(Release { ecosystem, identity: Identity::package(ecosystem, &name, &version), registry })
     }
 
-    pub(crate) fn download(&self, folder: &Path) -> Result<PathBuf> {
+    pub(crate) fn download(&self, folder: &Path) -> Result<Saved> {
         self.registry.download(&self.identity.revision, folder)
     }
 }
@@ -86,11 +94,11 @@ impl Wanted {
         let rest = rest.strip_prefix('@').map_or_else(|| rest.to_owned(), |r| format!("%40{r}"));
         let url: PackageUrl =
             format!("pkg:generic/{rest}").parse().map_err(|_| bad("it is malformed"))?;
-        let name = url.namespace().map_or(String::new(), |n| format!("{n}/")) + url.name();
-        let name = ecosystem.canonical(&name);
+        let typed = url.namespace().map_or(String::new(), |n| format!("{n}/")) + url.name();
+        let name = ecosystem.canonical(&typed);
         let words: Vec<_> = name.strip_prefix('@').unwrap_or(&name).split('/').collect();
         if !segments.contains(&words.len()) || !words.iter().all(|word| is_word(word)) {
-            return Err(bad(&format!("{name} cannot name a package of type {kind}")));
+            return Err(bad(&format!("{typed} cannot name a package of type {kind}")));
         }
         let mut repository = None;
         for (key, value) in url.qualifiers() {
@@ -99,14 +107,16 @@ impl Wanted {
                     repository = Some(format!("https://{bare}"));
                 }
                 ("repository_url", url) => repository = Some(url.to_owned()),
-                ("type", "jar") => {}
+                // Bills of materials add the last two, which say nothing about what to fetch.
+                ("type", "jar") | ("package-id" | "vcs_url", _) => {}
                 _ => return Err(bad(&format!("the qualifier {key} is not supported"))),
             }
         }
         if url.version().zip(rev).is_some_and(|(version, rev)| version != rev) {
             return Err(bad("it has another version than --rev"));
         }
-        let version = url.version().or(rev).map(|version| match ecosystem {
+        let version = url.version().or(rev).filter(|version| *version != "latest");
+        let version = version.map(|version| match ecosystem {
             Ecosystem::Golang if !version.starts_with('v') => format!("v{version}"),
             _ => version.to_owned(),
         });
@@ -142,7 +152,8 @@ mod tests {
             ("pkg:pypi/Kiln_Glaze@1.0%2Bcpu", "kiln-glaze", Some("1.0+cpu")),
             ("pkg:npm/@kiln/core", "@kiln/core", None),
             ("pkg:npm/%40kiln/core@2.0.0", "@kiln/core", Some("2.0.0")),
-            ("pkg:npm/KilnStream", "KilnStream", None),
+            ("pkg:npm/KilnStream@latest", "KilnStream", None),
+            ("pkg:gem/kiln@1.4?package-id=0af3", "kiln", Some("1.4")),
             ("pkg:maven/org.kiln:core@3?type=jar", "org.kiln/core", Some("3")),
             ("pkg:golang/kiln.dev/Ann/shelf@1.2.0", "kiln.dev/Ann/shelf", Some("v1.2.0")),
         ] {

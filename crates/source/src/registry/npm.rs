@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::client::{Client, Route, basic};
 use super::digest::Digest;
 use super::settings::{self, home, var};
-use super::{Registry, highest, no_such_version};
+use super::{Registry, Saved, highest, no_such_version};
 use crate::Result;
 
 const NPMJS: &str = "https://registry.npmjs.org/";
@@ -66,7 +66,7 @@ impl Registry for Package {
         tags.remove("latest").map_or_else(|| highest(versions.keys().map(String::as_str)), Ok)
     }
 
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let manifest = self.document()?.versions.remove(version);
         let dist = manifest.ok_or_else(|| no_such_version(version, self))?.dist;
         let digest = dist.integrity.as_deref().and_then(Digest::of_integrity);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Place, Source, Target};
-use crate::{Ecosystem, Identity, Jars, Result};
+use super::{Place, Source, Target, WORKING};
+use crate::{Error, Identity, Jars};
 
 impl Source {
     /// An archive has its own coordinates, and a folder those that it would have as source.
@@ -20,18 +20,6 @@ impl Source {
         }
     }
 
-    /// Downloads the JAR of a Maven package, which is there for as long as the result is kept.
-    pub fn fetch_jar(&mut self) -> Result<Option<impl Sized + use<>>> {
-        let release = match &self.place {
-            Place::Published(release) if release.ecosystem == Ecosystem::Maven => release,
-            _ => return Ok(None),
-        };
-        let scratch = crate::scratch()?;
-        let file = release.download(scratch.path())?;
-        self.place = Place::of_jars(&file, Jars::at(&file)?.unwrap_or_default());
-        Ok(Some(scratch))
-    }
-
     /// What to read in place of a tree, if the code is compiled.
     pub fn jars(&self) -> Option<&Jars> {
         if let Place::Jars { jars, .. } = &self.place { Some(jars) } else { None }
@@ -39,8 +27,8 @@ impl Source {
 }
 
 impl Place {
-    fn of_jars(path: &Path, jars: Jars) -> Place {
-        Place::Jars { path: path.to_owned(), digest: jars.digest(), jars }
+    pub(super) fn of_jars(path: &Path, jars: Jars) -> Place {
+        Place::Jars { path: path.to_owned(), state: jars.state(), jars }
     }
 }
 
@@ -60,6 +48,9 @@ impl Target {
             }
             _ => return vec![self],
         };
+        if path.is_dir() && own.revision != WORKING {
+            return vec![Target { label: self.label, source: Err(Error::RevOfManyJars) }];
+        }
         let mut libraries: BTreeMap<Identity, Jars> = BTreeMap::new();
         for (at, jar) in all.into_iter().enumerate() {
             let identity = if at == 0 && path.is_file() { &own } else { &jar.identity };

@@ -2,13 +2,13 @@
 
 mod repositories;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use roxmltree::Document;
 
 use super::client::Client;
 use super::digest::Digest;
-use super::{Registry, highest};
+use super::{Registry, Saved, highest};
 use crate::{Error, Result};
 
 pub(super) struct Artifact {
@@ -46,18 +46,19 @@ impl Registry for Artifact {
     }
 
     /// Puts the sources JAR beside the JAR, if there is one.
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let (name, place) = (&self.name, format!("{}/{version}", self.folder));
         let local = |suffix| folder.join(format!("{name}-{version}{suffix}.jar"));
         for repository in &self.repositories {
             let build = build_of(repository, &place, version)?;
             let save = |suffix| {
                 let url = format!("{place}/{name}-{build}{suffix}.jar");
-                Ok(repository.try_save(&url, &local(suffix), None)?
-                    && check(repository, &url, &local(suffix)).map(|()| true)?)
+                let exists = repository.try_save(&url, &local(suffix), None)?;
+                exists.then(|| check(repository, &url, &local(suffix))).transpose()
             };
-            if save("")? {
-                return save("-sources").map(|_| local(""));
+            if let Some(is_checked) = save("")? {
+                let is_checked = save("-sources")?.unwrap_or(true) && is_checked;
+                return Ok(Saved { file: local(""), is_checked });
             }
         }
         Err(self.missing(&format!("JAR of version {version}")))
@@ -83,15 +84,16 @@ fn build_of(repository: &Client, folder: &str, version: &str) -> Result<String> 
     Ok(builds.into_iter().max().unwrap_or_else(|| version.to_owned()))
 }
 
-/// Every repository has SHA-1 files, and few have others.
-fn check(repository: &Client, url: &str, file: &Path) -> Result<()> {
+/// Says whether there was a digest. Nearly every repository has SHA-1 files, and few have others.
+fn check(repository: &Client, url: &str, file: &Path) -> Result<bool> {
     for algorithm in ["sha1", "sha256", "sha512"] {
         if let Some(text) = repository.text(&format!("{url}.{algorithm}"))? {
             // Older tools wrote the file's name before or after the digest.
             let is_digest = |w: &&str| w.len() >= 40 && w.chars().all(|c| c.is_ascii_hexdigit());
             let hex = text.split_whitespace().find(is_digest).unwrap_or_default();
-            return Digest::new(algorithm, hex).map_or(Ok(()), |digest| digest.check(file));
+            return Digest::new(algorithm, hex)
+                .map_or(Ok(false), |it| it.check(file).map(|()| true));
         }
     }
-    Ok(())
+    Ok(false)
 }

@@ -2,7 +2,7 @@
 
 mod indexes;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
@@ -10,7 +10,7 @@ use regex::Regex;
 
 use super::client::{Client, Page, resolve};
 use super::digest::Digest;
-use super::{Registry, highest, no_such_version};
+use super::{Registry, Saved, highest, no_such_version};
 use crate::{Ecosystem, Error, Result};
 
 pub(super) struct Project {
@@ -52,7 +52,7 @@ impl Registry for Project {
         highest(all.iter().filter(|file| !file.is_yanked).map(|file| &*file.version))
     }
 
-    fn download(&self, version: &str, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let (index, all) = self.distributions()?;
         let files = all.into_iter().filter(|file| file.version == version);
         let file = files.min_by_key(|file| (file.is_yanked, file.preference));
