@@ -99,7 +99,7 @@ impl Candidate {
                 forms.push(Form { site, template, wording: Wording::id_of(&spelling), is_own });
             }
         }
-        let path = Path::of_file(&record.file_path);
+        let path = Path::in_repo(&revision.repo, &record.file_path);
         let id = xxh3_64(record.id.as_bytes());
         Candidate { record, revision, id, path, forms, wordings: OnceLock::new() }
     }

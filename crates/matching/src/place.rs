@@ -29,9 +29,17 @@ pub(crate) struct Path {
     /// The nearest first.
     folders: Vec<u32>,
     pub(crate) language: Option<Language>,
+    /// Paths inside a Node package or a crate lack its name, so any may have the same `index.js`.
+    package: Option<u32>,
 }
 
 impl Path {
+    /// A file of a repo, which may be named after the package that it holds.
+    pub(crate) fn in_repo(repo: &str, path: &str) -> Path {
+        let package = repo.strip_prefix("npm/").or(repo.strip_prefix("cargo/"));
+        Path { package: package.map(package_hash), ..Path::of_file(path) }
+    }
+
     pub(crate) fn of_file(path: &str) -> Path {
         let mut segments = path.rsplit('/');
         let name = segments.next().unwrap_or_default();
@@ -39,7 +47,8 @@ impl Path {
         // Go's module cache puts the version into a folder's name.
         let folders = segments.filter(|folder| !matches!(*folder, "" | "."));
         let folders = folders.map(|folder| folder.split_once("@v").map_or(folder, |f| f.0));
-        Path { stem: hash(stem), folders: folders.map(hash).collect(), language: family(name) }
+        let folders = folders.map(hash).collect();
+        Path { stem: hash(stem), folders, language: family(name), package: None }
     }
 
     /// A frame with no folders has its package stand for them, and with no file its class too.
@@ -54,9 +63,10 @@ impl Path {
             let stem = class.or(segments().next_back())?;
             let mut folders: Vec<_> = segments().take_while(|&s| s != stem).map(hash).collect();
             folders.reverse();
-            return Some(Path { stem: hash(stem), folders, language: None });
+            return Some(Path { stem: hash(stem), folders, language: None, package: None });
         };
         let mut path = Path::of_file(file);
+        path.package = installed_package(file, frame).map(package_hash);
         if path.folders.is_empty() && path.language == Some(Language::Java) {
             path.folders.extend(package().map(hash));
             path.folders.reverse();
@@ -71,7 +81,8 @@ impl Path {
     /// How surely a frame's file is this one, from 0 to 1, comparing from the right.
     pub(crate) fn agreement(&self, frame: &Path) -> f32 {
         let languages_differ = self.language.zip(frame.language).is_some_and(|(a, b)| a != b);
-        if self.stem != frame.stem || languages_differ {
+        let packages_differ = self.package.zip(frame.package).is_some_and(|(a, b)| a != b);
+        if self.stem != frame.stem || languages_differ || packages_differ {
             return 0.0;
         }
         let shared = self.folders.iter().zip(&frame.folders).take_while(|(a, b)| a == b).count();
@@ -83,6 +94,22 @@ impl Path {
             _ => 0.94 - 0.14 / shared as f32,
         }
     }
+}
+
+/// The package in whose folder npm or Cargo has put a frame's file.
+fn installed_package<'a>(file: &'a str, frame: &'a Frame) -> Option<&'a str> {
+    if let Some((_, inside)) = file.rsplit_once("node_modules/") {
+        let (end, _) = inside.match_indices('/').nth(usize::from(inside.starts_with('@')))?;
+        // Tools keep their own builds of any package in folders such as `.vite`.
+        return Some(&inside[..end]).filter(|name| !name.starts_with('.'));
+    }
+    let (name, _) = frame.release.as_ref().filter(|_| file.contains("registry/src/"))?;
+    Some(name)
+}
+
+/// The same for `@kiln/core` and for `@kiln~core`, as a repo's name has it.
+fn package_hash(name: &str) -> u32 {
+    hash(&name.replace('/', "~"))
 }
 
 /// The language of a file, with those that share a runtime as one.

@@ -1,6 +1,6 @@
 //! Each runtime's trace must pick its own site from among twins in all languages.
 
-use crate::fixture::{self, catalog, site};
+use crate::fixture::{self, catalog, site, store};
 
 /// `MSG` stands for the twins' message, and `OUTER` for that of a wrapper.
 #[track_caller]
@@ -92,4 +92,32 @@ fn minified_frames_are_ignored_and_a_variant_is_a_lead() {
             ">error.rs:7 ?Inexact",
         ),
     ]);
+}
+
+#[test]
+fn a_frame_in_one_package_does_not_point_into_another() {
+    let mut catalog = catalog(&[]);
+    for (repo, place) in [
+        ("npm/loom", "index.js:1 beat Snag"),
+        ("npm/@mill~loom", "index.js:2 beat Snag"),
+        ("cargo/loom-core", "src/lib.rs:3 beat"),
+        ("cargo/loom-util", "src/lib.rs:4 beat"),
+    ] {
+        store(&mut catalog, repo, "1.0.0", &[site(place, "selvage frayed beyond repair")]);
+    }
+    let node = |folder: &str| {
+        let frame = format!("at beat (/app/node_modules/{folder}/index.js:1:3)");
+        format!("Snag: selvage frayed beyond repair\n    {frame}")
+    };
+    let rust = "thread 'main' panicked at /.cargo/registry/src/x-19/loom-util-1.0.0/src/lib.rs:3:5:\n\
+                selvage frayed beyond repair";
+    fixture::check(
+        &catalog,
+        &[
+            (&node("loom"), "index.js:1"),
+            (&node("loom/node_modules/@mill/loom"), "index.js:2"),
+            (&node("loom.fork"), "index.js:2 ?OtherFrames"),
+            (rust, "lib.rs:4"),
+        ],
+    );
 }
