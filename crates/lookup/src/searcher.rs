@@ -97,6 +97,19 @@ fn drop_guesses(links: &mut Vec<Link<Entry>>) {
     });
 }
 
+/// Drops a cause that its own frames contradict, if it would stand before a sure answer from
+/// another repo. A runtime's errors have no source, and some library always says the same.
+fn drop_stray_causes(links: &mut Vec<Link<Entry>>) {
+    let repo = |link: &Link<Entry>| link.findings[0].entry.as_ref().revision.repo.clone();
+    let sure = links.iter().filter(|link| link.findings[0].doubt.is_none());
+    let Some(outermost) = sure.clone().map(|link| link.depth).min() else { return };
+    let repos: FxHashSet<_> = sure.map(repo).collect();
+    links.retain(|link| {
+        let is_stray = link.findings[0].doubt == Some(Doubt::OtherFrames);
+        !is_stray || link.depth <= outermost || repos.contains(&repo(link))
+    });
+}
+
 /// Makes one link of those that lead to the same record. A wrapper and the cause that it quotes
 /// are also one if they lead to twins that only one of them can tell apart.
 fn merge_repeats(mut links: Vec<Link<Entry>>) -> Vec<Link<Entry>> {
@@ -104,6 +117,7 @@ fn merge_repeats(mut links: Vec<Link<Entry>>) -> Vec<Link<Entry>> {
         return links;
     }
     drop_guesses(&mut links);
+    drop_stray_causes(&mut links);
     let mut merged: Vec<Link<Entry>> = Vec::new();
     let mut places = FxHashMap::default();
     for mut link in links {

@@ -111,3 +111,22 @@ fn a_wrapper_without_words_is_not_the_site_beside_it_that_has_some() {
         \tat org.loom.Reed.beat(Reed.java:80)";
     check(&catalog, &[(paste, "Reed.java:9 ?NoText")]);
 }
+
+#[test]
+fn a_cause_that_its_frames_contradict_does_not_stand_before_the_answer() {
+    let mut catalog =
+        catalog(&[site("loom/shed.py:9 current Snag", "the night shift has no shed")]);
+    let like = site("dye/vat.py:3 dip AttributeError", "{kind} object has no attribute {name}");
+    store(&mut catalog, "mill/dye", "1.0", &[like]);
+    let cause = "Traceback (most recent call last):\n  File \"/v/loom/shed.py\", line 7, in current\n\
+                 AttributeError: 'local' object has no attribute 'stack'";
+    let chain = format!(
+        "{cause}\n\nThe above exception was the direct cause of the following exception:\n\n\
+         Traceback (most recent call last):\n  File \"/v/loom/shed.py\", line 9, in current\n\
+         Snag: the night shift has no shed"
+    );
+    check(
+        &catalog,
+        &[(&chain, "shed.py:9"), (cause, "vat.py:3 kind='local' name='stack' ?OtherFrames")],
+    );
+}
