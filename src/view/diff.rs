@@ -50,7 +50,7 @@ fn write_heading<T>(out: &mut dyn Write, heading: &str, items: &[T]) -> io::Resu
 
 fn write_change(out: &mut dyn Write, Change { old, new, changes }: &Change) -> io::Result<()> {
     let is_kept = changes.contains(&Aspect::Text) && old.text_in_both;
-    let note = if is_kept { "; other code still prints the old text" } else { "" };
+    let note = if is_kept { "; a rule for the old text still fires" } else { "" };
     writeln!(out, "  - {}\n  + {}", message(old), message(new))?;
     writeln!(out, "    {DIM}{}{note}{DIM:#}", place(new))
 }

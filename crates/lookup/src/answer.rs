@@ -94,7 +94,9 @@ pub struct Match {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PastedVersion {
+    /// As the frame spells it: a JAR, a package, or a runtime such as `python`.
     pub library: String,
+    /// `3.11.x` where the frame gives only a series.
     pub version: String,
     /// Whether the match's repo has a revision for it.
     pub in_catalog: bool,

@@ -3,13 +3,14 @@
 use throwsite_catalog::{Catalog, RecordKey, Result, Revision};
 use throwsite_matching::{Filing, Wording};
 use throwsite_model::Record;
-use throwsite_versions::{describe_revisions, is_same_error};
+use throwsite_versions::{describe_revisions, is_same_error, may_have_moved};
 
 /// Each revision of a repo, the default first, with the record that is the error there.
 pub(crate) struct Lineage<'a>(Vec<(&'a Revision, Option<RecordKey>)>);
 
 impl<'a> Lineage<'a> {
-    /// Where a revision lacks the record, another may print the same from the same place.
+    /// Where a revision lacks the record, another may print the same: from the same place, or
+    /// else from one that it may have moved to.
     pub(crate) fn read(
         catalog: &Catalog,
         (key, record): (RecordKey, &Record),
@@ -24,8 +25,13 @@ impl<'a> Lineage<'a> {
             (lineage.0.iter().find(|(_, key)| key.is_none()), Filing::spellings(record).next())
         {
             let filing = Filing::Wording(Wording::id_of(&spelling));
-            for other in catalog.filed(filing, Some(&lacking.info.repo))? {
-                lineage.add(catalog, other, |other| is_same_error(record, other))?;
+            let others = catalog.filed(filing, Some(&lacking.info.repo))?;
+            for is_akin in [is_same_error, may_have_moved] {
+                for &other in &others {
+                    if lineage.0.iter().any(|(_, key)| key.is_none()) {
+                        lineage.add(catalog, other, |other| is_akin(record, other))?;
+                    }
+                }
             }
         }
         Ok(lineage)

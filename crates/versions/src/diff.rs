@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use throwsite_model::{Record, Severity, Template};
+use throwsite_model::{Record, Severity, Site, Template};
 
 use crate::pairing::{Placed, pair, printed};
 
@@ -55,7 +55,8 @@ pub struct Side<'a> {
     pub line_number: u32,
     pub owner: Option<&'a str>,
     pub function: Option<&'a str>,
-    /// Whether any site of the other revision prints this text, so that a rule for it still fires.
+    /// Whether any site of the other revision prints this text, or its counterpart prints more
+    /// around it, so that a rule for it still fires.
     pub text_in_both: bool,
 }
 
@@ -132,7 +133,7 @@ fn change<'a>(
     (after, new): (Placed<'a>, &Sites<'a>),
 ) -> Option<Change<'a>> {
     let (was, is) = (before.site, after.site);
-    let lost = missing(&was.templates, &is.templates);
+    let lost = missing(was, is);
     let aspects = [
         (Aspect::Text, lost.is_some()),
         (Aspect::Class, was.error_class != is.error_class),
@@ -142,18 +143,36 @@ fn change<'a>(
         (Aspect::Function, before.function() != after.function()),
     ];
     let changes: Vec<_> = aspects.iter().filter(|aspect| aspect.1).map(|aspect| aspect.0).collect();
-    let gained = lost.and_then(|_| missing(&is.templates, &was.templates));
+    let gained = lost.and_then(|_| missing(is, was));
+    // A rule is not anchored, so it still fires on a text that only grew at an end.
+    let side = |at: Placed<'a>, form: &Template, counterpart: &Site, other: &Sites| {
+        let mut side = side(at, form, other);
+        let is_held = |theirs: &Template| printed(theirs).contains(&printed(form));
+        side.text_in_both |= lost.is_none() || counterpart.templates.iter().any(is_held);
+        side
+    };
     (!changes.is_empty()).then(|| Change {
-        old: side(before, lost.unwrap_or(&was.templates[0]), new),
-        new: side(after, gained.unwrap_or(&is.templates[0]), old),
+        old: side(before, lost.unwrap_or(&was.templates[0]), is, new),
+        new: side(after, gained.unwrap_or(&is.templates[0]), was, old),
         changes,
     })
 }
 
-/// The first form of a message that none of the others prints.
-fn missing<'a>(forms: &'a [Template], others: &[Template]) -> Option<&'a Template> {
-    let others: Vec<_> = others.iter().map(printed).collect();
-    forms.iter().find(|form| form.has_text() && !others.contains(&printed(form)))
+/// The first form of a site's message that the other site does not print.
+fn missing<'a>(site: &'a Site, other: &Site) -> Option<&'a Template> {
+    let others: Vec<_> = other.templates.iter().map(printed).collect();
+    let requoted: Vec<_> = others.iter().map(|text| apart_from_quotes(text, other)).collect();
+    site.templates.iter().filter(|form| form.has_text()).find(|form| {
+        let text = printed(form);
+        !others.contains(&text) && !requoted.contains(&apart_from_quotes(&text, site))
+    })
+}
+
+/// A text without the quotes around its holes, and how many of them print in quotes. Python's
+/// `'{name}'` prints what `{name!r}` and `%r` do.
+fn apart_from_quotes(text: &str, site: &Site) -> (String, usize) {
+    let by_repr = site.message.matches("!r}").count() + site.message.matches("%r").count();
+    (text.replace("'{}'", "{}"), text.matches("'{}'").count() + by_repr)
 }
 
 fn side<'a>(Placed { record, site }: Placed<'a>, form: &Template, other: &Sites) -> Side<'a> {

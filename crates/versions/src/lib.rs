@@ -6,5 +6,5 @@ mod ranges;
 mod similarity;
 
 pub use diff::{Aspect, Change, Diff, Side, diff};
-pub use pairing::{is_same_error, successors};
+pub use pairing::{is_same_error, may_have_moved, successors};
 pub use ranges::describe_revisions;

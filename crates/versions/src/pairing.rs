@@ -46,6 +46,12 @@ impl<'a> Placed<'a> {
         }
     }
 
+    /// Whether its text is too long to be said again by chance.
+    fn is_telling(self) -> bool {
+        let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte > 127;
+        self.site.has_text() && self.text().bytes().filter(is_letter).count() >= DISTINCTIVE_LETTERS
+    }
+
     fn is_logged(self) -> bool {
         self.site.action == Action::Logs
     }
@@ -79,6 +85,15 @@ pub fn is_same_error(a: &Record, b: &Record) -> bool {
     (a.path() == b.path() || is_moved()) && a.site.has_text() && a.text() == b.text()
 }
 
+/// Whether records of two revisions print the same, with a sign by which `diff` would call that a
+/// move. They are one error if neither has a closer match in the other's revision.
+pub fn may_have_moved(a: &Record, b: &Record) -> bool {
+    let (a, b) = (Placed::lead(a), Placed::lead(b));
+    let has_same_function = a.site.function.is_some() && a.site.function == b.site.function;
+    (a.site.has_text() && a.text() == b.text())
+        && (has_same_function || a.file_stem() == b.file_stem() || a.is_telling())
+}
+
 /// For each record that is gone, the new record that took its place.
 pub fn successors<'a>(gone: &[&Record], new: &[&'a Record]) -> Vec<Option<&'a Record>> {
     if gone.is_empty() {
@@ -105,13 +120,7 @@ pub(crate) fn pair<'a>(old: &[Placed<'a>], new: &[Placed<'a>]) -> Vec<Option<usi
     // The same text, in another file.
     pairing.if_alone(|at| Some((at.site.function.as_ref()?, at.text())));
     pairing.if_alone(|at| at.site.has_text().then(|| (at.file_stem(), at.text())));
-    pairing.if_alone(|at| {
-        let is_telling = |text: &String| {
-            text.bytes().filter(|&byte| byte.is_ascii_alphabetic() || byte > 127).count()
-                >= DISTINCTIVE_LETTERS
-        };
-        Some(at.text()).filter(|text| at.site.has_text() && is_telling(text))
-    });
+    pairing.if_alone(|at| at.is_telling().then(|| at.text()));
 
     // Another text.
     let has_same_test = |a: Placed, b: Placed| a.test().is_some() && a.test() == b.test();

@@ -140,3 +140,25 @@ fn one_of_two_sites_can_be_reworded_while_the_text_stays() {
     assert_eq!((old.function, old.text_in_both, new.text_in_both), (Some("lift"), true, false));
     assert!(diff.added.is_empty() && diff.removed.is_empty());
 }
+
+#[test]
+fn a_rule_still_fires_on_a_text_that_grew_at_an_end() {
+    for (text, fires) in [("dent {k} is bent.", true), ("dent {k} is badly bent", false)] {
+        let old = records(1, &["a.py beat Snag | a | dent {n} is bent"]);
+        let new = records(1, &[&format!("a.py beat Snag | a | {text}")]);
+        let diff = diff(&[&old[0]], &[&new[0]]);
+        let [Change { old, new, .. }] = &diff.reworded[..] else { panic!("{diff:?}") };
+        assert_eq!((old.text_in_both, new.text_in_both), (fires, false), "{text}");
+    }
+}
+
+#[test]
+fn quotes_that_python_now_prints_with_the_value_are_no_rewording() {
+    let old = ["a.py beat Snag | a | no yarn '{name}' on '{beam}'"];
+    check(&old, &["a.py beat Snag | a | no yarn {name!r} on {beam!r}"], &[]);
+    check(
+        &old,
+        &["a.py beat Snag | a | no yarn {name!r} on {beam}"],
+        &["reworded no yarn '{name}' on '{beam}' > no yarn {name!r} on {beam} [Text]"],
+    );
+}

@@ -130,3 +130,17 @@ fn twins_in_one_revision_still_tie() {
     let found: Vec<_> = found.iter().map(|found| (found.revisions.len(), found.doubt)).collect();
     assert_eq!(found, [(5, Some(Doubt::Tie)), (1, Some(Doubt::Tie))]);
 }
+
+#[test]
+fn an_error_that_moved_to_another_file_and_function_is_in_both_revisions() {
+    for (text, expected) in [
+        ("the warp thread snapped under tension", "1.0, 2.0 (all that were scanned)"),
+        // So few words may be said again by chance.
+        ("warp snapped", "2.0; not in 1.0"),
+    ] {
+        let mut catalog = Catalog::in_memory().unwrap();
+        store(&mut catalog, "mill/loom", "1.0", &[site("all.js:1 Loom Snag", text)]);
+        store(&mut catalog, "mill/loom", "2.0", &[site("lib/warp.js:3 pull Snag", text)]);
+        assert_eq!(matches(&catalog, text)[0].revision_summary.as_deref(), Some(expected));
+    }
+}
