@@ -31,14 +31,21 @@ pub(crate) fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// All of a folder but some names at its top.
+/// All of a folder but some paths in it.
 pub(crate) fn all_but(root: PathBuf, left_out: &[&str]) -> Code {
-    let kept = children(&root).into_iter().filter(|path| !left_out.contains(&name(path)));
-    let parts = kept.filter_map(|path| match path.file_name()?.to_str()? {
-        folder if path.is_dir() => Some(format!("{folder}/")),
-        file => path.is_file().then(|| file.to_owned()),
-    });
-    let parts = parts.collect();
+    let (mut parts, mut opened) = (Vec::new(), vec![String::new()]);
+    while let Some(folder) = opened.pop() {
+        for path in children(&root.join(&folder)).iter().filter(|path| !name(path).is_empty()) {
+            let part = format!("{folder}{}", name(path));
+            let inside = format!("{part}/");
+            match path.is_dir() {
+                _ if left_out.contains(&&part[..]) => {}
+                true if left_out.iter().any(|out| out.starts_with(&inside)) => opened.push(inside),
+                true => parts.push(inside),
+                false => parts.extend(path.is_file().then_some(part)),
+            }
+        }
+    }
     Code::Parts { root, parts }
 }
 

@@ -46,6 +46,7 @@ pub fn find(project: &Path, machine: &Machine) -> Found {
         find(&mut search);
     }
     // Last, because a stray script counts for less in a project of another language.
+    ruby::find_for_scripts(&mut search);
     python::find(&mut search);
     search.finish()
 }

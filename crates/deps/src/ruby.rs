@@ -4,7 +4,16 @@ use std::path::{Path, PathBuf};
 
 use crate::files::{self, children};
 use crate::machine::prefix;
-use crate::{Code, Dependency, Machine};
+use crate::{Code, Dependency, Machine, Search};
+
+/// A folder of scripts has no Gemfile, but still runs on the standard library.
+pub(crate) fn find_for_scripts(search: &mut Search) {
+    if search.is_only_scripts("rb")
+        && let Some(ruby) = Ruby::find(search.machine, search.project)
+    {
+        search.add(ruby.standard_library());
+    }
+}
 
 pub(crate) struct Ruby {
     prefix: PathBuf,

@@ -56,6 +56,12 @@ impl<'a> Search<'a> {
         folders
     }
 
+    /// Whether the project has no manifest so far, and files of this kind at its top.
+    pub(crate) fn is_only_scripts(&self, extension: &str) -> bool {
+        let is_script = |path: &PathBuf| path.extension().is_some_and(|own| own == extension);
+        !self.has_manifest && files::children(self.project).iter().any(is_script)
+    }
+
     /// Whether the folder is in a dependency that was found, wherever that is installed.
     pub(crate) fn is_installed(&self, folder: &Path) -> bool {
         let holds = |found: &Dependency| matches!(&found.code, Code::Folder(root) if folder.starts_with(root));

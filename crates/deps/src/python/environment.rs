@@ -14,8 +14,19 @@ use crate::{Dependency, Machine, Search};
 const VIRTUAL: &str = "pyvenv.cfg";
 
 /// The parts of `lib/python3.x` that no program imports as the standard library.
-const NOT_STANDARD: [&str; 7] =
-    ["site-packages", "dist-packages", "test", "idlelib", "lib2to3", "turtledemo", "pydoc_data"];
+const NOT_STANDARD: [&str; 11] = [
+    "site-packages",
+    "dist-packages",
+    "test",
+    "idlelib",
+    "lib2to3",
+    "turtledemo",
+    "pydoc_data",
+    "ctypes/test",
+    "distutils/tests",
+    "tkinter/test",
+    "unittest/test",
+];
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Environment {

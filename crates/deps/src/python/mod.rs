@@ -6,7 +6,7 @@ mod distribution;
 mod environment;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use environment::is_environment;
 
@@ -28,9 +28,8 @@ pub(crate) fn find(search: &mut Search) {
     let has_other_manifest = search.has_manifest;
     let mut folders = search.folders_with(&MANIFESTS);
     let project = search.project.to_owned();
-    let is_script = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "py");
     let top = children(&project);
-    let is_scripts = !search.has_manifest && top.iter().any(is_script);
+    let is_scripts = search.is_only_scripts("py");
     if !folders.contains(&project) && (is_scripts || top.iter().any(|path| is_environment(path))) {
         folders.insert(0, project);
     }

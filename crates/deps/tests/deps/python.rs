@@ -33,6 +33,8 @@ fn each_distribution_of_the_projects_environment_has_its_own_files() {
         python/lib/python3.12/os.py
         python/lib/python3.12/json/decoder.py
         python/lib/python3.12/test/test_os.py
+        python/lib/python3.12/unittest/mock.py
+        python/lib/python3.12/unittest/test/testmock.py
         active/pyvenv.cfg"#
     ));
     install(&disk, "app/.venv", "pip", &[]);
@@ -45,7 +47,7 @@ fn each_distribution_of_the_projects_environment_has_its_own_files() {
             pypi/kiln-glaze 2.0 app/.venv/{SITE} [kiln/a,b.py kiln/glaze.py]
             pypi/old 0.1+local app/.venv/{SITE} [aged/__init__.py] (reread)
             pypi/wheelhouse 4.0 `pip install -r requirements.txt` in app
-            std/python 3.12.4 python/lib/python3.12 [json/decoder.py os.py]"
+            std/python 3.12.4 python/lib/python3.12 [json/decoder.py os.py unittest/mock.py]"
         ),
     );
 }

@@ -58,3 +58,14 @@ fn locked_gems_are_found_in_the_bundle_and_in_the_chosen_ruby() {
         std/ruby 3.3.1 home/.rbenv/versions/3.3.1/lib/ruby/3.3.0",
     );
 }
+
+#[test]
+fn scripts_without_a_gemfile_have_the_standard_library() {
+    let disk = Disk::with(
+        r#"
+        app/fire.rb
+        ruby/bin/ruby
+        ruby/lib/ruby/3.3.0/x86/rbconfig.rb CONFIG["MAJOR"] = "3"|CONFIG["MINOR"] = "3"|CONFIG["TEENY"] = "1""#,
+    );
+    disk.set("PATH", "$ROOT/ruby/bin").check("app", "std/ruby 3.3.1 ruby/lib/ruby/3.3.0");
+}
