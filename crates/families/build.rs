@@ -30,6 +30,7 @@ struct Signals {
     classes: Vec<String>,
     outranks: Vec<String>,
     class_hints: Vec<String>,
+    causes: Vec<String>,
     guards: Vec<String>,
     codes: Vec<String>,
     statuses: Vec<u16>,
@@ -66,7 +67,7 @@ fn family(path: &Path) -> Result<String, Box<dyn Error>> {
     let Head { title, summary, strategy, tags, fixes, prevention, situations, signals } =
         toml::from_str(head)?;
     let Signals { decisive, wording, fallback, hints, unless, .. } = &signals;
-    let Signals { classes, outranks, class_hints, codes, statuses, .. } = &signals;
+    let Signals { classes, outranks, class_hints, causes, codes, statuses, .. } = &signals;
     let strategy =
         strategy.map_or("None".into(), |name| format!("Some({})", variant("Strategy", &name)));
     let guards: String = signals.guards.iter().map(|name| variant("Shape", name) + ",").collect();
@@ -77,7 +78,7 @@ fn family(path: &Path) -> Result<String, Box<dyn Error>> {
             signals: Signals {{ decisive: &{decisive:?}, wording: &{wording:?},
                 fallback: &{fallback:?}, hints: &{hints:?}, unless: &{unless:?},
                 classes: &{classes:?}, outranks: &{outranks:?}, class_hints: &{class_hints:?},
-                guards: &[{guards}],
+                causes: &{causes:?}, guards: &[{guards}],
                 codes: &{codes:?}, statuses: &{statuses:?} }} }},\n"
     ))
 }

@@ -103,7 +103,7 @@ fn only_a_guard_on_arguments_becomes_a_check_for_callers() {
 fn an_empty_guard_is_not_called_always() {
     let record = entry(&scanned(), "no-shelf-has-that-pot")["record"].take();
     assert_eq!(record["documentation"], "`Kiln.find` raises this `LookupError`.");
-    assert!(record["triggerScenarios"].as_str().unwrap().contains("the code before it decides"));
+    assert_eq!(record["triggerScenarios"], "");
 }
 
 #[test]
@@ -320,4 +320,47 @@ fn a_handler_imports_the_class_that_it_catches() {
     let snippet = only_entry("kiln.py", code)["record"]["tryCatchPattern"].take();
     let start = "from kiln import OddError\n\ntry:\n    fire()\nexcept OddError as error:";
     assert!(snippet.as_str().unwrap().starts_with(start), "{snippet}");
+}
+
+#[test]
+fn a_python_handler_imports_the_holder_of_a_nested_class() {
+    let code =
+        "class Kiln:\n    class Odd(Exception): pass\ndef fire():\n    raise Kiln.Odd(ODD)\n";
+    let snippet = only_entry("kiln.py", code)["record"]["tryCatchPattern"].take();
+    let start = "from kiln import Kiln\n\ntry:\n    fire()\nexcept Kiln.Odd as error:";
+    assert!(snippet.as_str().unwrap().starts_with(start), "{snippet}");
+}
+
+#[test]
+fn a_c_case_that_exits_does_not_fall_through() {
+    for (last, labels) in [("exit(1)", "case B"), ("warm()", "case A … case B")] {
+        let code =
+            format!("void f(int k) {{ switch (k) {{ case A: {last}; case B: die(ODD); }} }}");
+        let trigger = only_entry("k.c", &code)["record"]["triggerScenarios"].take();
+        assert!(
+            trigger.as_str().unwrap().contains(&format!("`switch (k) … {labels}`")),
+            "{trigger}"
+        );
+    }
+}
+
+#[test]
+fn advice_asks_only_for_what_a_caller_can_set() {
+    let advises = |body: &str| {
+        let code = format!("void f(int pots) {{\n int done = 0;\n run(&done);\n {body}\n}}");
+        only_entry("k.c", &code)["record"]["solutions"].to_string().contains("make sure that")
+    };
+    assert!(advises("if (pots > 9) die(ODD);"));
+    assert!(!advises("if (!done) die(ODD);"));
+    assert!(!advises("if (load(pots) < 0) die(ODD);"));
+    assert!(!advises("if (pots > 9) BUG(ODD);"));
+}
+
+#[test]
+fn an_invariant_is_not_for_callers_to_validate() {
+    let record =
+        only_entry("k.c", "void f(int pots) {\n if (pots > 9)\n  BUG(ODD);\n}")["record"].take();
+    assert_eq!(record["backgroundTag"], "internal-invariant");
+    assert!(record["validationCode"].is_null());
+    assert_ne!(record["handlingStrategy"], "validation");
 }

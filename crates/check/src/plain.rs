@@ -7,7 +7,10 @@
 const OPENERS: [&str; 4] = ["when", "whenever", "if", "because"];
 /// after a word that starts with one of these,
 const FIRING: [&str; 9] =
-    ["throw", "rais", "fire", "occur", "happen", "trigger", "fail", "logged", "run"];
+    ["throw", "rais", "fire", "occur", "happen", "trigger", "fail", "logged", "runs"];
+/// which is the sentence's own verb: none of these comes before it, or after it,
+const RELATIVES: [&str; 3] = ["that", "which", "who"];
+const VERBS: [&str; 8] = ["is", "are", "was", "were", "returns", "succeeds", "passes", "gets"];
 /// or in brackets after this one,
 const CHECKING: &str = "checks";
 /// in a sentence that does not turn to the other case, or to what should be.
@@ -89,7 +92,11 @@ impl Predicate {
         let (before, after) = all.split_at(first);
         let is_scope = before.iter().any(|word| word == CHECKING)
             && sentence.contains(&format!("({} ", after[0]));
-        let is_cause = (is_scope || before.iter().any(is_firing))
+        let is_fired = before.iter().rposition(is_firing).is_some_and(|at| {
+            let has = |words: &[String], list: &[&str]| words.iter().any(|w| list.contains(&&**w));
+            !has(&before[at.saturating_sub(2)..at], &RELATIVES) && !has(&before[at..], &VERBS)
+        });
+        let is_cause = (is_scope || is_fired)
             && !before.iter().any(is_turn)
             && !after.iter().any(|word| word == "or");
         let clauses = all[first + 1..].split_inclusive(|word| word == "," || word == "and");

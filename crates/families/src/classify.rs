@@ -25,10 +25,15 @@ const STATUS: u8 = 5;
 const AGREEMENT: u8 = 1;
 
 /// Past this many words a message is giving advice, and its plain wording is only a hint.
-const STATEMENT: usize = 20;
+const STATEMENT: usize = 14;
+/// After one of these, the rest of a clause tells what might be, not what went wrong.
+const SUPPOSING: [&str; 6] = ["if", "unless", "whether", "maybe", "perhaps", "might"];
 
 /// The record's family, or `None` when the signals are too weak or point two ways.
 pub fn classify(record: &Record) -> Option<&'static Family> {
+    if record.facts.is_invariant {
+        return crate::get("internal-invariant");
+    }
     let site = record.lead();
     let mut evidence = vec![Evidence::default(); FAMILIES.len()];
     INDEX.weigh_wording(site, &mut evidence);
@@ -70,12 +75,19 @@ impl Evidence {
         if strongest == 0 || self.vetoed {
             return None;
         }
+        // "Invalid cone" under `cone > 14` is about the range, whatever class is thrown.
+        let is_other_check =
+            |shape| matches!(shape, Shape::Bound | Shape::Type) && !signals.guards.contains(&shape);
+        if strongest == HINT && shape.is_some_and(is_other_check) {
+            return None;
+        }
         let is_hinted = |class: &str| signals.class_hints.contains(&class);
+        let is_cause = |class: &str| is_hinted(class) || signals.causes.contains(&class);
         let caught = caught(site);
         let agreements = [
             self.phrase.weight > 0 && name > 0,
             shape.is_some_and(|shape| signals.guards.contains(&shape)),
-            classes(site).any(is_hinted) || !caught.is_empty() && caught.into_iter().all(is_hinted),
+            classes(site).any(is_hinted) || !caught.is_empty() && caught.into_iter().all(is_cause),
         ];
         let weight =
             strongest + agreements.map(|agrees| u8::from(agrees) * AGREEMENT).iter().sum::<u8>();
@@ -147,7 +159,10 @@ impl Index {
             let found = candidates.filter(move |(_, phrase, _)| phrase.matches_at(words, at));
             found.map(move |(family, phrase, weight)| {
                 let clause = Reverse(words[..at].iter().filter(|word| *word == BREAK).count());
-                let weight = weight.map(|w| if at > STATEMENT && w < DECISIVE { HINT } else { w });
+                let mut before = words[..at].iter().rev().take_while(|word| *word != BREAK);
+                let is_supposed = before.any(|word| SUPPOSING.contains(&word.as_str()));
+                let is_aside = |weight| is_supposed || at > STATEMENT && weight < DECISIVE;
+                let weight = weight.map(|weight| if is_aside(weight) { HINT } else { weight });
                 (*family, weight.map(|weight| Rank { weight, clause, length: phrase.length() }))
             })
         })
@@ -163,18 +178,21 @@ impl Index {
     }
 
     /// The family that a library's own class spells out, as `ShelfNotFoundError` does.
-    fn read_class(&self, class: &str) -> Option<usize> {
+    /// Libraries throw such a class for much else, so only a decisive name is more than a hint.
+    fn read_class(&self, class: &str) -> Option<(usize, u8)> {
         let words = name_words(class);
         let ranks = self.find(&words).filter_map(|(family, rank)| Some((rank?, family)));
-        ranks.max().filter(|(rank, _)| rank.weight >= WORDING).map(|(_, family)| family)
+        let (rank, family) = ranks.max().filter(|(rank, _)| rank.weight >= WORDING)?;
+        Some((family, if rank.weight == DECISIVE { CLASS } else { HINT }))
     }
 
-    fn of_thrown(&self, site: &Site) -> Option<usize> {
+    fn of_thrown(&self, site: &Site) -> Option<(usize, u8)> {
         let standard = site.standard_ancestor.as_deref();
         let own = standard.and_then(|standard| classes(site).position(|class| class == standard));
         classes(site).enumerate().find_map(|(at, class)| {
             let is_own = at < own.unwrap_or(0);
-            self.classes.get(class).copied().or_else(|| is_own.then(|| self.read_class(class))?)
+            let listed = self.classes.get(class).map(|&family| (family, CLASS));
+            listed.or_else(|| is_own.then(|| self.read_class(class))?)
         })
     }
 
@@ -185,16 +203,15 @@ impl Index {
         let of_caught = caught.first().filter(|first| caught.iter().all(|other| other == *first));
         let of_code = site.codes.iter().find_map(|code| self.codes.get(code.as_str()).copied());
         let of_thrown = self.of_thrown(site);
-        let outranked = of_thrown.map_or(&[][..], |family| FAMILIES[family].signals.outranks);
+        let outranked = of_thrown.map_or(&[][..], |(family, _)| FAMILIES[family].signals.outranks);
         for (family, evidence) in FAMILIES.iter().zip(&mut *evidence) {
             evidence.vetoed |= outranked.contains(&family.slug);
         }
-        let families =
-            [(of_code, CODE), (of_thrown, CLASS), (of_caught.copied().flatten(), CAUGHT)];
-        for (family, weight) in families {
-            if let Some(family) = family {
-                evidence[family].name = evidence[family].name.max(weight);
-            }
+        let of_caught = of_caught.copied().flatten().zip(Some(CAUGHT));
+        for (family, weight) in
+            [of_code.zip(Some(CODE)), of_thrown, of_caught].into_iter().flatten()
+        {
+            evidence[family].name = evidence[family].name.max(weight);
         }
     }
 }

@@ -41,6 +41,7 @@ struct Signals {
     classes: &'static [&'static str],
     outranks: &'static [&'static str],
     class_hints: &'static [&'static str],
+    causes: &'static [&'static str],
     guards: &'static [Shape],
     codes: &'static [&'static str],
     statuses: &'static [u16],

@@ -58,6 +58,7 @@ fn push(words: &mut Vec<String>, token: &str) {
             "cannot"
         }
         ("not", "able") => return *words.last_mut().expect("it is `not`") = "unable".to_owned(),
+        ("match", "any") => "anything",
         (_, "can't" | "cant" | "couldn't") => "cannot",
         (_, word) if word.ends_with("n't") => "not",
         (_, "a" | "an" | "the" | "is" | "are" | "was" | "were" | "be" | "been" | "being") => return,

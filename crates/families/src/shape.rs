@@ -37,6 +37,10 @@ impl Shape {
         }
         let negated = text.starts_with('!') || text.starts_with("not ");
         let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+        // `fire(pot) < 0` asks whether a call failed.
+        if [") < 0", ") != 0", ") == -1"].iter().any(|test| text.ends_with(test)) {
+            return None;
+        }
         let shapes = [
             (Shape::Null, has(&["== null", "null ==", "== nil", "is None", ".nil?"]) && !negated),
             (Shape::Null, has(&["!= null", "null !=", "is not None"]) && negated),

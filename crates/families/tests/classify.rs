@@ -116,6 +116,13 @@ fn a_word_in_another_sense_selects_nothing() {
         "The fan cannot be disabled",
         "Failed to handle the pot",
         "Cannot import the glaze",
+        "The shelf {name} does not match any",
+        "Ask the potter if the glaze is not found",
+        "Unable to find the potter's name in the order at line {n}",
+        "Invalid api key for an order",
+        "The transaction was aborted",
+        "Fewer kilns are lit than required",
+        "Unsupported service: raku",
         "The pot cracked while it was cooling on its shelf, so let the next one rest for one more \
          day before you take it out, or else ask for a duplicate",
     ];
@@ -132,14 +139,27 @@ fn a_hint_needs_a_guard_or_a_class_that_agrees() {
     assert_eq!(family(under("glaze == null && wet", site("No glaze for {pot}"))), "");
     assert_eq!(family(under("let false = glaze == null", site("No glaze for {pot}"))), "");
     assert_eq!(family(site("Cannot read {pot}")), "");
-    assert_eq!(family(thrown(&["IOException"], site("Cannot read {pot}"))), "io-failure");
+    assert_eq!(family(thrown(&["ValueError"], site("Invalid glaze {name}"))), "invalid-value");
+    assert_eq!(family(under("cone > 14", thrown(&["ValueError"], site("Invalid cone")))), "");
+    assert_eq!(family(under("heat < 0", site("Got a negative heat"))), "value-out-of-range");
+    assert_eq!(family(under("read(heat) < 0", site("Got a negative heat"))), "");
+}
+
+#[test]
+fn a_helper_for_the_impossible_outweighs_any_wording() {
+    let mut record = Record { sites: vec![site("File {path} not found")], ..Record::default() };
+    record.facts.is_invariant = true;
+    assert_eq!(classify(&record).unwrap().slug, "internal-invariant");
 }
 
 #[test]
 fn classes_codes_and_statuses_speak_where_the_wording_does_not() {
     let vague = || site("Trouble with {pot}");
     assert_eq!(family(thrown(&["SlowKiln", "TimeoutException"], vague())), "timeout");
-    assert_eq!(family(thrown(&["GlazeNotFoundError", "Exception"], vague())), "not-found");
+    let own = |site| thrown(&["GlazeNotFoundError", "Exception"], site);
+    assert_eq!(family(own(vague())), "");
+    assert_eq!(family(under("glaze == null", own(vague()))), "not-found");
+    assert_eq!(family(thrown(&["RecipeSyntaxError", "Exception"], vague())), "parse-failure");
     assert_eq!(family(thrown(&["IllegalStateException"], vague())), "");
     assert_eq!(family(under("catch (InterruptedException e)", vague())), "interrupted");
     assert_eq!(family(under("catch (InterruptedException | IOException e)", vague())), "");
@@ -155,6 +175,7 @@ fn a_caught_class_agrees_with_a_hint() {
     assert_eq!(caught("catch (IOException e)"), "io-failure");
     assert_eq!(caught("catch (SQLException e)"), "database-failure");
     assert_eq!(caught("catch (IOException | GlazeException e)"), "");
+    assert_eq!(family(thrown(&["IOException"], site("Could not save {pot}"))), "");
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub struct CodeFacts {
     /// The class as code elsewhere must write it, if that takes more than its name:
     /// `pottery.errors.Cracked`.
     pub class_path: Option<String>,
-    /// Whether the site is in a lambda or block that may run after its function has returned.
+    /// Whether the site is in a lambda or block that is kept, to run after its function has returned.
     pub is_deferred: bool,
     /// Whether other code can call the function.
     pub is_public: bool,
@@ -42,6 +42,9 @@ pub struct CodeFacts {
     pub routes: Vec<Route>,
     /// Tests of the repo that expect this message.
     pub tests: Vec<Test>,
+    /// Whether it is raised by a helper for what must never happen, such as `BUG` or `unreachable!`.
+    #[serde(default)]
+    pub is_invariant: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

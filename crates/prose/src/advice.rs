@@ -1,6 +1,6 @@
 //! What to do, as far as the record's own code says.
 
-use throwsite_model::code_span;
+use throwsite_model::{Language, code_span};
 
 use crate::condition::Sense;
 use crate::meaning::named_settings;
@@ -103,8 +103,31 @@ fn requirement(subject: &Subject<'_>) -> Option<String> {
     {
         return None;
     }
+    if subject.is_invariant() || !is_settable(subject, &last.text) {
+        return None;
+    }
     let needed = subject.check.as_ref()?.negated().in_words(subject.language)?;
     Some(format!("To avoid line {}, make sure that {needed}.", subject.site.start_line))
+}
+
+/// Whether a test reads what a caller has a say in: an argument, a setting or the object's state.
+/// That leaves out the function's own bookkeeping, and the status that a call returns.
+fn is_settable(subject: &Subject<'_>, test: &str) -> bool {
+    let facts = subject.facts;
+    let names = |code: &str, name: &str| {
+        code.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| word == name.trim_start_matches(['$', '@']))
+    };
+    let reads_input = |code: &str| {
+        let fields = facts.fields.iter().map(|field| field.name.as_str());
+        let parameters = facts.tested_parameters.iter().map(String::as_str);
+        parameters.chain(fields).chain(["this", "self"]).any(|name| names(code, name))
+            || facts.settings.iter().any(|setting| code.contains(&setting.key))
+    };
+    let is_status = matches!(subject.language, Some(Language::C | Language::Cpp))
+        && [") < 0", ") != 0", ") == -1"].iter().any(|end| test.ends_with(end));
+    let mut locals = facts.locals.iter().filter(|local| names(test, &local.name));
+    !is_status && (reads_input(test) || locals.any(|local| reads_input(&local.value)))
 }
 
 /// A message that prints both sides of a comparison shows which is wrong.

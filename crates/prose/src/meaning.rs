@@ -233,17 +233,16 @@ fn quotations(subject: &Subject<'_>) -> Vec<Option<String>> {
     ]
 }
 
-/// Each site's guard, quoted exactly.
+/// The guard of each site that has one, quoted exactly.
 pub(crate) fn trigger(subject: &Subject<'_>) -> String {
     let others =
         subject.record.sites.iter().filter(|site| site.start_line != subject.site.start_line);
-    let sites = [subject.site]
-        .into_iter()
-        .chain(others.clone())
-        .filter(|site| site.role != Role::Description);
+    let sites = [subject.site].into_iter().chain(others);
+    let guarded = sites.filter(|site| site.role != Role::Description && !site.guard.is_empty());
     let mut paragraphs: Vec<_> =
-        sites.take(MAX_SITES).map(|site| guard_of(subject, site)).collect();
-    if let Some(more) = (others.count() + 1).checked_sub(MAX_SITES).filter(|&more| more > 0) {
+        guarded.take(MAX_SITES).map(|site| guard_of(subject, site)).collect();
+    let more = subject.record.sites.len() - paragraphs.len();
+    if paragraphs.len() == MAX_SITES && more > 0 {
         paragraphs.push(format!("The file has the message in {more} more of its statements."));
     }
     paragraphs.join("\n\n")
@@ -265,10 +264,5 @@ fn guard_of(subject: &Subject<'_>, site: &Site) -> String {
             }
         });
     }
-    match clauses.is_empty() {
-        true => format!(
-            "{place} has no condition around it: the code before it decides whether it is reached."
-        ),
-        false => format!("{place} is reached only {}.", clauses.join(", and then ")),
-    }
+    format!("{place} is reached only {}.", clauses.join(", and then "))
 }

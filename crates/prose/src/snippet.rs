@@ -96,10 +96,7 @@ pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
             "try {{\n  {call}\n}} catch {{\n  case e: {class} if String.valueOf(e.getMessage).contains(\"{text}\") =>\n    // Handle it here.\n}}"
         ),
         Python => {
-            let import = class
-                .rsplit_once('.')
-                .map(|(module, _)| format!("from {module} import {name}\n\n"));
-            let import = import.unwrap_or_default();
+            let (import, name) = python_import(class);
             format!(
                 "{import}try:\n    {call}\nexcept {name} as error:\n    if \"{text}\" not in str(error):\n        raise\n    # Handle it here."
             )
@@ -111,10 +108,22 @@ pub(crate) fn handling(subject: &Subject<'_>) -> Option<String> {
     })
 }
 
+/// The import that a class needs, and its name after that. A nested one comes with its holder.
+fn python_import(path: &str) -> (String, String) {
+    let segments: Vec<_> = path.split('.').collect();
+    let [_, holders @ .., _] = &segments[..] else { return (String::new(), path.to_owned()) };
+    let holders = holders.iter().rev().take_while(|name| name.starts_with(char::is_uppercase));
+    let (module, name) = segments.split_at(segments.len() - 1 - holders.count());
+    (format!("from {} import {}\n\n", module.join("."), name[0]), name.join("."))
+}
+
 /// The site's own guard, for a caller to run first. It must test nothing but arguments.
 pub(crate) fn validation(subject: &Subject<'_>) -> Option<String> {
     let (facts, language) = (subject.facts, subject.language?);
     let [condition] = &subject.site.guard[..] else { return None };
+    if subject.is_invariant() {
+        return None;
+    }
     let call = facts
         .entry_call
         .as_ref()

@@ -37,6 +37,11 @@ impl<'r> Subject<'r> {
         }
     }
 
+    /// Whether it reports a bug in the library, which no check by a caller would prevent.
+    pub(crate) fn is_invariant(&self) -> bool {
+        self.record.family.as_deref() == Some("internal-invariant")
+    }
+
     /// What the language calls a function without a name.
     pub(crate) fn lambda(&self) -> &'static str {
         use Language::{Go, JavaScript, Php, Ruby, Rust, TypeScript};

@@ -319,12 +319,16 @@ impl Expr {
         }
     }
 
-    /// Whether control never goes on to the next statement.
-    pub(crate) fn jumps(&self) -> bool {
+    /// Whether control never goes on to the next statement, given the functions that never return.
+    pub(crate) fn ends(&self, exits: &[&str]) -> bool {
         match &self.kind {
             Kind::Throw(_) | Kind::Return(_) | Kind::Leave => true,
-            Kind::Block(body) => body.last().is_some_and(Expr::jumps),
-            Kind::If(parts) => parts[1].jumps() && parts[2].jumps(),
+            Kind::Call(call) => {
+                call.receiver.as_ref().is_none_or(|scope| scope.last_name() == Some("std"))
+                    && exits.contains(&&*call.name)
+            }
+            Kind::Block(body) => body.last().is_some_and(|last| last.ends(exits)),
+            Kind::If(parts) => parts[1].ends(exits) && parts[2].ends(exits),
             _ => false,
         }
     }

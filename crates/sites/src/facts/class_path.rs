@@ -8,11 +8,14 @@ use throwsite_model::{Action, Language, Site};
 use super::graph::Graph;
 use super::text::is_word;
 use crate::eval::{quote, stretches};
-use crate::form::Span;
+use crate::form::{Import, Span};
+use crate::names;
 use crate::symbols::{FileId, Source, Type};
 
 /// How much of a site's first line is searched for its class.
 const LONGEST_LINE: usize = 400;
+/// In lines.
+const LONGEST_HEREDOC: usize = 500;
 
 #[derive(Default)]
 pub(super) struct ClassPaths<'a> {
@@ -20,6 +23,8 @@ pub(super) struct ClassPaths<'a> {
     declared: Mutex<FxHashMap<(FileId, Span), Option<String>>>,
     /// The folders that are Python packages.
     packages: OnceLock<FxHashSet<&'a str>>,
+    /// The import of each name, unless files differ on it.
+    imports: OnceLock<FxHashMap<&'a str, Option<&'a Import>>>,
 }
 
 impl<'a> ClassPaths<'a> {
@@ -34,10 +39,7 @@ impl<'a> ClassPaths<'a> {
         let (root, rest) = written.split_at(written.find(separator).unwrap_or(written.len()));
 
         let import = graph.symbols.import(file, root).filter(|i| !i.module.starts_with('.'));
-        let imported = import.map(|import| {
-            let segments = import.module.split('/').chain(import.member.as_deref());
-            segments.collect::<Vec<_>>().join(separator) + rest
-        });
+        let imported = import.map(|import| path_of(import, separator) + rest);
         let declared = || {
             let path = self.declared(graph, graph.types.named(file, name)?, language)?;
             // `Timeout::Error` is not the library's own `Error`.
@@ -52,6 +54,10 @@ impl<'a> ClassPaths<'a> {
             Some(self.ruby_constant(graph, file, site, &written[..root.len()])? + rest)
         });
         let path = path.or(imported).or_else(declared).or(spelled);
+        let path = path.or_else(|| match on_line {
+            Some(_) => None,
+            None => self.unwritten(graph, file, site, language),
+        });
         match language {
             Language::Php => {
                 let is_standard = source.rules?.standard_parent(name).is_some();
@@ -62,14 +68,63 @@ impl<'a> ClassPaths<'a> {
         }
     }
 
+    /// A class that the line does not name: a helper raises it, or an import gave it an alias.
+    fn unwritten(
+        &self,
+        graph: &Graph<'_, 'a>,
+        file: FileId,
+        site: &Site,
+        language: Language,
+    ) -> Option<String> {
+        let (name, source) = (site.error_class.as_deref()?, &graph.symbols.sources[file]);
+        let is_standard = source.rules?.standard_parent(name).is_some();
+        let is_absolute = |import: &&Import| !import.module.starts_with('.');
+        let mut own = source.unit.imports.iter().filter(is_absolute);
+        if let Some(aliased) = own.find(|import| import.member.as_deref() == Some(name)) {
+            return Some(path_of(aliased, separator(language)?));
+        }
+        // Its ancestors are known only if the scan saw it declared.
+        if !is_standard && !site.class_ancestors.is_empty() {
+            let only = graph.types.only_class(file, name);
+            let declared = only.and_then(|of| self.declared(graph, of, language));
+            if declared.is_some() {
+                return declared;
+            }
+        }
+        match language {
+            Language::Ruby => self.ruby_constant(graph, file, site, name),
+            Language::Java | Language::Kotlin | Language::Scala => {
+                let import = self.common_import(graph, name).filter(is_absolute)?;
+                let is_needed = !is_standard
+                    || import.module.starts_with("java") && &*import.module != "java/lang";
+                is_needed.then(|| path_of(import, "."))
+            }
+            _ => None,
+        }
+    }
+
+    fn common_import(&self, graph: &Graph<'_, 'a>, name: &str) -> Option<&'a Import> {
+        let imports = self.imports.get_or_init(|| {
+            let mut imports = FxHashMap::default();
+            let all = graph.symbols.sources.iter().flat_map(|source| &source.unit.imports);
+            for import in all.filter(|import| names::is_error_class(&import.name)) {
+                let known = imports.entry(&*import.name).or_insert(Some(import));
+                *known = known.filter(|known| known.module == import.module);
+            }
+            imports
+        });
+        *imports.get(name)?
+    }
+
     /// Ruby looks for a constant in each module around the line, from the innermost outwards.
     fn ruby_constant(
         &self,
         graph: &Graph<'_, 'a>,
         file: FileId,
         site: &Site,
-        name: &'a str,
+        name: &str,
     ) -> Option<String> {
+        let name = graph.types.declared_name(name)?;
         let (text, line) =
             (graph.symbols.sources[file].text, graph.lines(file).span(site.start_line));
         let scope = ruby_scope(&text[..line.end()]);
@@ -95,8 +150,12 @@ impl<'a> ClassPaths<'a> {
         let nesting = nesting.map(|class| class.name.to_string());
         let before = Span::new(0, class.span.start());
         let segments = match language {
-            Language::Python if class.outer.is_some() => None,
-            Language::Python => self.module(graph, home.path).map(|m| vec![m, of.name.into()]),
+            Language::Python if home.unit.functions.iter().any(|f| f.span.contains(class.span)) => {
+                None
+            }
+            Language::Python => self
+                .module(graph, home.path)
+                .map(|module| [module].into_iter().chain(nesting).collect::<Vec<_>>()),
             Language::Ruby => {
                 let own = class.span.of(home.text).lines().next().and_then(ruby_module);
                 let names =
@@ -133,6 +192,11 @@ impl<'a> ClassPaths<'a> {
         };
         Some(stem[start..].trim_end_matches("/__init__").replace('/', "."))
     }
+}
+
+fn path_of(import: &Import, separator: &str) -> String {
+    let segments = import.module.split('/').chain(import.member.as_deref());
+    segments.collect::<Vec<_>>().join(separator)
 }
 
 /// None where a class has no name but the one that its importer gives it.
@@ -193,10 +257,31 @@ fn ruby_module(line: &str) -> Option<&str> {
     words.next().filter(|word| matches!(*word, "module" | "class")).and(words.next())
 }
 
+/// The lines of Ruby code, less the text of heredocs, whose indentation says nothing.
+fn without_heredocs(code: &str) -> Vec<&str> {
+    let (mut rest, mut lines) = (code.lines(), Vec::new());
+    while let Some(line) = rest.next() {
+        lines.push(line);
+        let openers = line.split("<<").skip(1).filter(|_| !line.trim_start().starts_with('#'));
+        let tags = openers.filter_map(|after| {
+            after.trim_start_matches(['~', '-', '"', '\'']).split(|c| !is_word(c)).next()
+        });
+        for tag in tags.filter(|tag| !tag.is_empty()) {
+            // `pots<<POT` has no line that ends it.
+            if let Some(end) =
+                rest.clone().take(LONGEST_HEREDOC).position(|line| line.trim() == tag)
+            {
+                rest.nth(end);
+            }
+        }
+    }
+    lines
+}
+
 /// The modules and classes around the last line, outermost first, as its indentation shows them.
 fn ruby_scope(code: &str) -> Vec<&str> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut above = code.rsplit('\n').map(|line| line.trim_end_matches('\r'));
+    let mut above = without_heredocs(code).into_iter().rev();
     let (mut names, mut depth) = (Vec::new(), above.next().map_or(0, indent));
     for line in above.filter(|line| line.trim_start().starts_with(char::is_alphabetic)) {
         if indent(line) < depth {

@@ -1,6 +1,6 @@
 //! The fields that a guard reads, and where its file changes them.
 
-use throwsite_model::{Effect, Field, Write};
+use throwsite_model::{Effect, Field, Language, Write};
 
 use super::graph::{Change, Func, Graph};
 use super::text::short_quote;
@@ -74,7 +74,9 @@ fn field<'a>(
             code: short_quote(source, change.span)?,
             place: graph.place(func, change.span.start()),
             effect: change.effect,
-            callers: entries.filter_map(|entry| bare_call(entry.function)).collect(),
+            callers: entries
+                .filter_map(|entry| bare_call(entry.function, Language::of_path(source.path)?))
+                .collect(),
         })
     };
     let writes: Vec<_> = changes.iter().filter_map(write).take(MAX_WRITES).collect();

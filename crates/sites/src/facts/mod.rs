@@ -5,6 +5,7 @@ mod docs;
 mod fields;
 mod graph;
 mod guard;
+mod invariant;
 mod lambda;
 mod routes;
 mod settings;
@@ -83,6 +84,7 @@ fn facts(graph: &Graph<'_, '_>, file: FileId, record: &Record, all: &[Record]) -
         handler: around.handler(site, all),
         routes,
         tests: Vec::new(),
+        is_invariant: invariant::is_claimed(graph, file, site),
     }
 }
 

@@ -353,3 +353,69 @@ fn a_class_has_the_name_that_code_elsewhere_needs() {
     assert_eq!(path(&[("src/heat/__init__.py", class), ("src/heat/k.py", kiln)]), "heat.ColdError");
     assert_eq!(path(&[("__init__.py", class), ("k.py", kiln)]), "");
 }
+
+fn facts_of(file: &str, code: &str) -> CodeFacts {
+    facts(&[(file, &code.replace("COLD", "\"the kiln is cold\""))])
+}
+
+#[test]
+fn a_lambda_is_deferred_only_if_it_is_known_to_be_kept() {
+    assert!(!facts_of("K.kt", "fun f(n: Int) {\n require(n > 0) { COLD }\n}").is_deferred);
+    for (statement, is_deferred) in [
+        ("return LAMBDA;", true),
+        ("checks[name] = LAMBDA;", true),
+        ("setTimeout(LAMBDA, 1);", true),
+        ("door.addEventListener('open', LAMBDA);", true),
+        ("return new Promise(LAMBDA);", false),
+        ("(LAMBDA)();", false),
+        ("eachPot(LAMBDA);", false),
+    ] {
+        let statement = statement.replace("LAMBDA", "() => {\n throw new Error(COLD);\n}");
+        let facts = facts_of("k.js", &format!("function f() {{\n{statement}\n}}"));
+        assert_eq!(facts.is_deferred, is_deferred, "{statement}");
+    }
+}
+
+#[test]
+fn a_class_that_the_line_does_not_name_has_its_path_too() {
+    let path = |tree: &[(&str, &str)]| facts(tree).class_path.unwrap_or_default();
+    let helper = "import java.io.EOFException;
+        class Checks { static void fail(String why) { throw new EOFException(why); } }";
+    let kiln = "class K { void f() { Checks.fail(\"the kiln is cold\"); } }";
+    assert_eq!(path(&[("Checks.java", helper), ("K.java", kiln)]), "java.io.EOFException");
+
+    let class = "module Heat\n  class Cold < StandardError; end\nend";
+    let kiln = "module Heat\n  class K\n    def stop(why)\n      raise Cold, why\n    end
+    def f\n      stop('the kiln is cold')\n    end\n  end\nend";
+    assert_eq!(path(&[("cold.rb", class), ("k.rb", kiln)]), "Heat::Cold");
+
+    let kiln = "from heat.errs import Cold as Chill\ndef f():\n raise Chill('the kiln is cold')";
+    let class = "class Cold(Exception): pass";
+    let tree = [("heat/__init__.py", ""), ("heat/errs.py", class), ("heat/k.py", kiln)];
+    assert_eq!(path(&tree), "heat.errs.Cold");
+}
+
+#[test]
+fn a_heredoc_hides_no_module() {
+    let class = "module Heat\n  class Error < StandardError; end\nend";
+    let kiln = "module Heat\n  def sql\n    run(<<SQL)\nBEGIN\nSQL\n  end
+  def f\n    raise Error, 'the kiln is cold'\n  end\nend";
+    assert_eq!(facts(&[("error.rb", class), ("k.rb", kiln)]).class_path.unwrap(), "Heat::Error");
+}
+
+#[test]
+fn a_call_spreads_a_list_and_invents_no_receiver_for_a_mixin() {
+    let call = |holder: &str| {
+        let code = format!("{holder}\n  def fire(*pots)\n    raise COLD\n  end\nend");
+        facts_of("k.rb", &code).entry_call
+    };
+    assert_eq!(call("class Kiln").unwrap(), "kiln.fire(*pots)");
+    assert_eq!(call("module ClassMethods"), None);
+}
+
+#[test]
+fn only_a_helper_for_the_impossible_claims_an_invariant() {
+    assert!(facts_of("k.c", "void f() { BUG(COLD); }").is_invariant);
+    assert!(facts_of("k.rs", "fn f() { unreachable!(COLD); }").is_invariant);
+    assert!(!facts_of("k.c", "void f() { if (host_unreachable(k)) die(COLD); }").is_invariant);
+}

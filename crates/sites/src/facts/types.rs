@@ -66,6 +66,17 @@ impl<'s, 'a> Types<'s, 'a> {
         is_sure.then_some(found)
     }
 
+    /// The name as the code base holds it, if any class has it.
+    pub(super) fn declared_name(&self, name: &str) -> Option<&'a str> {
+        self.census.get_key_value(name).map(|(&name, _)| name)
+    }
+
+    /// The class of this name, if the code base has no other.
+    pub(super) fn only_class(&self, file: FileId, name: &str) -> Option<Type<'a>> {
+        let (&name, &(namesakes, _)) = self.census.get_key_value(name)?;
+        (namesakes == 1).then(|| self.symbols.nearest_class(file, name))?
+    }
+
     /// The class of an import such as `org.heat.Kiln`, if it has the file `org/heat/Kiln.java`.
     fn imported(&self, file: FileId, name: &'a str) -> Option<Type<'a>> {
         let end = format!("{}/{name}.", self.symbols.import(file, name)?.module);

@@ -5,7 +5,7 @@ use throwsite_model::Language;
 use super::graph::{Func, Graph};
 use super::text::{has_word, is_word};
 use super::visibility::{declarations, head_of};
-use crate::form::{Function, ParamKind};
+use crate::form::{Function, Param, ParamKind};
 use crate::names;
 use crate::symbols::Source;
 
@@ -13,9 +13,9 @@ use crate::symbols::Source;
 const MAX_ARGUMENTS: usize = 6;
 
 /// `add(pot, count)`, with the parameters' own names.
-pub(super) fn bare_call(function: &Function) -> Option<String> {
+pub(super) fn bare_call(function: &Function, language: Language) -> Option<String> {
     let name = function.name.as_deref().filter(|name| name.starts_with(is_word))?;
-    Some(format!("{name}({})", arguments(function)?))
+    Some(format!("{name}({})", arguments(function, language)?))
 }
 
 /// `shelf.add(pot, count)`, `Shelf.of(pots)` or `new Shelf(size)`.
@@ -44,7 +44,7 @@ pub(super) fn call(graph: &Graph<'_, '_>, func: Func<'_>) -> Option<String> {
     }
     let awaits = if has_word(head, "async") && language != Language::Rust { "await " } else { "" };
     let Some(class) = function.owner.as_deref() else {
-        return Some(format!("{awaits}{}", bare_call(function)?));
+        return Some(format!("{awaits}{}", bare_call(function, language)?));
     };
     if function.is_constructor {
         let (before, after) = match language {
@@ -52,7 +52,7 @@ pub(super) fn call(graph: &Graph<'_, '_>, func: Func<'_>) -> Option<String> {
             Language::Python | Language::Kotlin | Language::Cpp => ("", ""),
             _ => ("new ", ""),
         };
-        return Some(format!("{before}{class}{after}({})", arguments(function)?));
+        return Some(format!("{before}{class}{after}({})", arguments(function, language)?));
     }
     let opening = function.span.of(text).lines().next().unwrap_or_default();
     let is_static = has_word(head, "static")
@@ -62,6 +62,18 @@ pub(super) fn call(graph: &Graph<'_, '_>, func: Func<'_>) -> Option<String> {
         || language == Language::Ruby && opening.contains(" self.")
         || language == Language::Rust
             && !function.span.of(text).split('{').next().is_some_and(|head| has_word(head, "self"));
+    // A Ruby module's methods end up on whatever includes or extends it.
+    let holder = || {
+        source
+            .unit
+            .classes
+            .iter()
+            .filter(|class| class.span.contains(function.span))
+            .max_by_key(|class| class.span.start())
+    };
+    if language == Language::Ruby && !is_static && holder()?.span.of(text).starts_with("module") {
+        return None;
+    }
     let noun = names::words(class).last()?.to_lowercase();
     let is_taken =
         function.params.iter().any(|param| *param.name == noun) || KEYWORDS.contains(&&*noun);
@@ -72,7 +84,7 @@ pub(super) fn call(graph: &Graph<'_, '_>, func: Func<'_>) -> Option<String> {
         (false, Language::Php) => format!("${object}->"),
         (false, _) => format!("{object}."),
     };
-    Some(format!("{awaits}{object}{}", bare_call(function)?))
+    Some(format!("{awaits}{object}{}", bare_call(function, language)?))
 }
 
 /// Whether a call is just the name and one list of arguments. That is not so of a property, an
@@ -153,9 +165,23 @@ const KEYWORDS: &[&str] = &[
     "lock",
 ];
 
-fn arguments(function: &Function) -> Option<String> {
+fn arguments(function: &Function, language: Language) -> Option<String> {
     let given = function.params.iter().filter(|param| param.kind != ParamKind::Keywords);
-    let names: Vec<_> = given.map(|param| &*param.name).collect();
-    let is_plain = |name: &&str| !name.is_empty() && name.chars().all(is_word);
-    (names.len() <= MAX_ARGUMENTS && names.iter().all(is_plain)).then(|| names.join(", "))
+    let argument = |Param { name, kind, .. }: &Param| {
+        let (before, after) = if *kind == ParamKind::Rest { spread(language) } else { ("", "") };
+        (!name.is_empty() && name.chars().all(is_word)).then(|| format!("{before}{name}{after}"))
+    };
+    let all: Vec<_> = given.map(argument).collect::<Option<_>>()?;
+    (all.len() <= MAX_ARGUMENTS).then(|| all.join(", "))
+}
+
+/// What stands before and after a list, to pass its items as arguments.
+fn spread(language: Language) -> (&'static str, &'static str) {
+    match language {
+        Language::Python | Language::Ruby | Language::Kotlin => ("*", ""),
+        Language::JavaScript | Language::TypeScript | Language::Php => ("...", ""),
+        Language::Go => ("", "..."),
+        Language::Scala => ("", ": _*"),
+        _ => ("", ""),
+    }
 }

@@ -30,11 +30,27 @@ fn rules(grammar: fn() -> tree_sitter::Language) -> Rules {
         null: "NULL",
         reach: Reach::Repo,
         open_classes: true,
+        exits: EXITS,
         rows: &[ROWS],
         ..Rules::new(Language::C, grammar)
     }
 }
 
+const EXITS: &[&str] = &[
+    "BUG",
+    "_Exit",
+    "_exit",
+    "__builtin_unreachable",
+    "abort",
+    "die",
+    "die_errno",
+    "errx",
+    "exit",
+    "fatal",
+    "longjmp",
+    "panic",
+    "unreachable",
+];
 const VARIADIC: &str = "__VA_ARGS__";
 const PRINTS: Raise = Raise::logs(Severity::Error).format(Dialect::Printf);
 

@@ -78,6 +78,8 @@ pub(crate) struct Rules {
     pub implicit_return: bool,
     /// Whether a class can gain members in another file.
     pub open_classes: bool,
+    /// The functions that never return, by standard or by custom.
+    pub exits: &'static [&'static str],
     /// Whether functions of one name are told apart by their parameters.
     pub overloads: bool,
     /// Whether an object is made by calling its class, with no `new`.
@@ -127,6 +129,7 @@ impl Rules {
             implicit_this: false,
             implicit_return: false,
             open_classes: false,
+            exits: &[],
             overloads: false,
             constructs_by_call: false,
             is_error_by_method: false,

@@ -183,9 +183,11 @@ impl Lowering<'_> {
         subject: Option<Node<'_>>,
         cases: Vec<Case>,
     ) -> Kind {
+        let exits = self.rules.exits;
         let mut joined: Vec<Case> = Vec::new();
         for mut case in cases {
-            if let Some(previous) = joined.last_mut().filter(|previous| !previous.body.jumps()) {
+            if let Some(previous) = joined.last_mut().filter(|previous| !previous.body.ends(exits))
+            {
                 let is_empty = matches!(&previous.body.kind, Kind::Block(body) if body.is_empty());
                 let too_many = !is_empty && previous.patterns.len() > MAX_FALLING_PATTERNS;
                 if previous.patterns.is_empty() || case.patterns.is_empty() || too_many {

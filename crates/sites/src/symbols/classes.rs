@@ -23,7 +23,7 @@ impl<'a> Symbols<'a> {
         found.or_else(anywhere).unwrap_or(unknown)
     }
 
-    pub(super) fn nearest_class(&self, file: FileId, name: &'a str) -> Option<Type<'a>> {
+    pub(crate) fn nearest_class(&self, file: FileId, name: &'a str) -> Option<Type<'a>> {
         let declares_it = |other: &Source<'_>| {
             self.in_file(other.id, "", name).iter().any(|symbol| symbol.as_type().is_some())
         };
