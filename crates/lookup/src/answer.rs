@@ -76,7 +76,7 @@ pub struct Match {
     /// Set if the paste names another version than `revision`, so that its lines may differ.
     pub pasted_version: Option<PastedVersion>,
     /// Which of the paste's errors this answers, from 0. Runners-up share it with their best.
-    pub error: usize,
+    pub error_index: usize,
     /// 0 for the best match of its error, 1 for the first runner-up, and so on.
     pub rank: usize,
     pub doubt: Option<Doubt>,

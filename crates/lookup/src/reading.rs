@@ -11,7 +11,7 @@ impl Answer {
     /// The best matches, as one chain for each outermost error, with the deepest cause first.
     pub fn chains(&self) -> Vec<Vec<&Match>> {
         let mut best: Vec<_> = self.matches.iter().filter(|found| found.rank == 0).collect();
-        best.sort_by_key(|found| found.error);
+        best.sort_by_key(|found| found.error_index);
         let chains = best.chunk_by(|outer, cause| cause.depth > outer.depth);
         let mut chains: Vec<_> = chains.map(<[_]>::to_vec).collect();
         chains.iter_mut().for_each(|chain| chain.sort_by_key(|found| Reverse(found.depth)));
@@ -20,8 +20,8 @@ impl Answer {
 
     /// The runners-up for the same error as this match.
     pub fn rivals(&self, best: &Match) -> impl Iterator<Item = &Match> + use<'_> {
-        let error = best.error;
-        self.matches.iter().filter(move |found| found.error == error && found.rank > 0)
+        let error = best.error_index;
+        self.matches.iter().filter(move |found| found.error_index == error && found.rank > 0)
     }
 
     /// Puts the site's address, which has no last slash, before each `url`.

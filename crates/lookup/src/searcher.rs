@@ -168,7 +168,7 @@ fn arrange(catalog: &Catalog, links: Vec<Link<Entry>>, limit: usize) -> Result<V
     for (rank, error, depth, finding) in ranked {
         let is_listed = |listed: &Match| listed.id == finding.entry.as_ref().record.id;
         if rank == 0 || (matches.len() < limit && !matches.iter().any(is_listed)) {
-            matches.push(Match { depth, error, rank, ..present(catalog, finding)? });
+            matches.push(Match { depth, error_index: error, rank, ..present(catalog, finding)? });
         }
     }
     Ok(matches)

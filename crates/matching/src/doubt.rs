@@ -45,7 +45,12 @@ pub(crate) fn doubt<E: AsRef<Candidate>>(
     if best.kind == MatchType::Fuzzy {
         return Some(Doubt::Inexact);
     }
-    if !is_inner && has_own_frames && !is_placed && !clues.places.is_empty() {
+    // Native code often says the same as a function of the file that calls it.
+    let is_bypassed = (site.action, site.role) == (Action::Throws, Role::Origin)
+        && site.function.is_some()
+        && evidence.pointing == Pointing::AtFile
+        && clues.starts_in_a_known_function();
+    if !is_inner && has_own_frames && (is_bypassed || !is_placed && !clues.places.is_empty()) {
         return Some(Doubt::OtherFrames);
     }
     if evidence.class == Class::Other && evidence.pointing != Pointing::AtFunction {

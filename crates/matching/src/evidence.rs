@@ -127,6 +127,15 @@ impl<'a> Clues<'a> {
         Evidence { points, class, pointing, has_code, has_logger: logger > 0.0 }
     }
 
+    /// Whether the innermost frame's name and line agree with a function that has sites.
+    pub(crate) fn starts_in_a_known_function(&self) -> bool {
+        let innermost = self.places.first().filter(|place| place.function.is_some());
+        innermost.and_then(|place| place.frame.line).is_some_and(|line| {
+            let holds_it = |&(depth, (first, last))| depth == 0 && (first..=last).contains(&line);
+            self.function_lines.iter().any(holds_it)
+        })
+    }
+
     /// The library and version that the paste names for a site, if its revision is another.
     pub(crate) fn other_release(
         &self,

@@ -14,7 +14,7 @@ pub(crate) fn lead(matches: &[Match], errors: &[PastedError]) -> Option<usize> {
     let merit = |(_, found): &(usize, &Match)| {
         let has_text = found.match_type != MatchType::Frame;
         let is_sound = matches!(found.doubt, None | Some(Doubt::Tie));
-        (has_text, is_sound, found.depth, Reverse(found.error))
+        (has_text, is_sound, found.depth, Reverse(found.error_index))
     };
     let best = matches.iter().enumerate().filter(|(_, found)| found.rank == 0);
     best.filter(|(_, found)| is_founded(found, errors)).max_by_key(merit).map(|(at, _)| at)

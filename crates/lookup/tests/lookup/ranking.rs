@@ -156,6 +156,29 @@ fn quotes_alone_do_not_single_a_template_out() {
 }
 
 #[test]
+fn a_throw_is_doubted_if_the_trace_starts_in_another_function_of_its_file() {
+    let catalog = catalog(&[
+        site("loom/draft.py:40 read_row ValueError", "a shaft number must follow the treadle"),
+        with(site("loom/draft.py:92 read ValueError", "no draft"), |site| {
+            site.function_lines = Some((80, 95));
+        }),
+    ]);
+    let trace = |frame: &str| {
+        format!(
+            "Traceback (most recent call last):\n  File \"/v/loom/draft.py\", line {frame}\n\
+             ValueError: a shaft number must follow the treadle"
+        )
+    };
+    check(
+        &catalog,
+        &[
+            (&trace("90, in read"), "draft.py:40 ?OtherFrames"),
+            (&trace("38, in renamed"), "draft.py:40"),
+        ],
+    );
+}
+
+#[test]
 fn common_words_are_not_confident() {
     let catalog = catalog(&[site("a.py:1", "{name} must not be null"), site("a.py:2", "EOF")]);
     check(

@@ -177,10 +177,7 @@ impl<'a> Walker<'a> {
                 .filter(|arg| matches!(arg.value.data, Data::Map(_)))
                 .cloned()
                 .collect();
-            let texts = raised.texts.drain(..).map(|text| Value::text(call.place, text));
-            let filled = self.format(&Value::either(call.place, texts), None, &tables);
-            raised.texts =
-                filled.alternatives().iter().filter_map(Value::as_text).cloned().collect();
+            raised.texts = self.format_each(call.place, raised.texts, &tables);
         }
         raised.codes.add(self.codes_of_call(call));
         self.note_object(call.place, &object, raised)

@@ -9,7 +9,7 @@ use super::Walker;
 use super::codes::Codes;
 use super::resolve::Callee;
 use super::rows::{Raise, Test};
-use super::value::{Data, Deferred, Invocation, Object, Place, Text, Value};
+use super::value::{Argument, Data, Deferred, Invocation, Object, Place, Text, Value};
 use crate::form::{Function, Span};
 use crate::names;
 use crate::symbols::Type;
@@ -174,14 +174,20 @@ impl<'a> Walker<'a> {
                 .any(|(given, _)| self.rules().dialects.iter().any(|dialect| dialect.fits(given)))
         };
         if texts.iter().any(is_unfilled) {
-            let texts = Value::either(
-                call.place,
-                texts.into_iter().map(|text| Value::text(call.place, text)),
-            );
-            let filled = self.format(&texts, None, args);
-            raised.borrow_mut().texts =
-                filled.alternatives().iter().filter_map(Value::as_text).cloned().collect();
+            let filled = self.format_each(call.place, texts, args);
+            raised.borrow_mut().texts = filled;
         }
+    }
+
+    pub(super) fn format_each(
+        &mut self,
+        place: Place,
+        texts: Vec<Text<'a>>,
+        args: &[Argument<'a>],
+    ) -> Vec<Text<'a>> {
+        let texts = Value::either(place, texts.into_iter().map(|text| Value::text(place, text)));
+        let filled = self.format(&texts, None, args);
+        filled.alternatives().iter().filter_map(Value::as_text).cloned().collect()
     }
 
     /// Notes a call that a row or a naming habit says raises an error.
@@ -189,8 +195,7 @@ impl<'a> Walker<'a> {
         if raise.severity == Severity::Info && !self.options.all_logs && self.depth() == 0 {
             return None;
         }
-        let is_message =
-            |arg: &super::value::Argument<'a>| arg.name.is_none() && arg.value.word_count() > 1;
+        let is_message = |arg: &Argument<'a>| arg.name.is_none() && arg.value.word_count() > 1;
         let anywhere = call.args.iter().position(is_message).filter(|_| raise.is_anywhere);
         let args = call.args_from(anywhere.unwrap_or(raise.message_at));
         if raise.is_postfix && args.first().is_some_and(|arg| arg.value.error().is_some()) {

@@ -7,19 +7,9 @@ use crate::form::{
 use crate::names;
 use crate::syntax::Node;
 
-/// Everything about a function but its body.
-#[derive(Default)]
-pub(crate) struct Signature {
-    pub name: Option<Name>,
-    /// Its class, where that is written beside the name rather than around the function.
-    pub owner: Option<Name>,
-    pub receiver: Option<Name>,
-    pub params: Vec<Param>,
-    pub returns: Option<Name>,
-    pub is_constructor: bool,
-    pub is_private: bool,
-    pub is_macro: bool,
-}
+/// A function before its body is lowered. Its owner is set only where the class is written beside
+/// the name rather than around the function.
+pub(crate) type Signature = Function;
 
 impl Signature {
     pub(crate) fn new(name: Option<Node<'_>>, params: Vec<Param>) -> Signature {
@@ -51,19 +41,9 @@ impl Lowering<'_> {
         signature: Signature,
         body: impl FnOnce(&mut Self) -> Option<Expr>,
     ) -> Kind {
-        let Signature {
-            name,
-            owner,
-            receiver,
-            params,
-            returns,
-            is_constructor,
-            is_private,
-            is_macro,
-        } = signature;
         let is_nested = std::mem::replace(&mut self.in_function, true);
-        let is_private = is_private || (is_nested && owner.is_none());
-        let owner = owner.or_else(|| self.owner.clone().filter(|_| !is_nested));
+        let is_private = signature.is_private || (is_nested && signature.owner.is_none());
+        let owner = signature.owner.clone().or_else(|| self.owner.clone().filter(|_| !is_nested));
         let outer_owner = self.owner.clone();
         self.owner = owner.clone().or(self.owner.take());
         let first_assigned = self.assigned.len();
@@ -73,26 +53,14 @@ impl Lowering<'_> {
         }
         (self.in_function, self.owner) = (is_nested, outer_owner);
         // What is nested in a function is only looked at if that function is.
-        let is_anonymous = is_nested && name.is_none();
-        let defaults = params.iter().filter_map(|param| param.default.as_ref());
+        let is_anonymous = is_nested && signature.name.is_none();
+        let defaults = signature.params.iter().filter_map(|param| param.default.as_ref());
         let start = defaults.chain(&body).map(|code| code.span.start()).min().unwrap_or(span.end());
         let whole = Span::new(start, span.end());
         let mentions_trouble = is_anonymous || names::mentions_trouble(whole.of(self.text));
         let has_quotes = is_anonymous || whole.of(self.text).contains(['"', '\'', '`']);
-        let function = Function {
-            mentions_trouble,
-            has_quotes,
-            span,
-            name,
-            owner,
-            receiver,
-            params,
-            returns,
-            is_constructor,
-            is_private,
-            is_macro,
-            body,
-        };
+        let function =
+            Function { span, owner, is_private, mentions_trouble, has_quotes, body, ..signature };
         self.unit.functions.push(function);
         Kind::Function(self.unit.functions.len() as u32 - 1)
     }
