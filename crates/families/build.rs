@@ -22,6 +22,8 @@ struct Head {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Signals {
+    broad: bool,
+    callers_value: bool,
     decisive: Vec<String>,
     wording: Vec<String>,
     fallback: Vec<String>,
@@ -66,7 +68,7 @@ fn family(path: &Path) -> Result<String, Box<dyn Error>> {
     let article = article.trim();
     let Head { title, summary, strategy, tags, fixes, prevention, situations, signals } =
         toml::from_str(head)?;
-    let Signals { decisive, wording, fallback, hints, unless, .. } = &signals;
+    let Signals { broad, callers_value, decisive, wording, fallback, hints, unless, .. } = &signals;
     let Signals { classes, outranks, class_hints, causes, codes, statuses, .. } = &signals;
     let strategy =
         strategy.map_or("None".into(), |name| format!("Some({})", variant("Strategy", &name)));
@@ -75,7 +77,8 @@ fn family(path: &Path) -> Result<String, Box<dyn Error>> {
         "Family {{ slug: {slug:?}, title: {title:?}, summary: {summary:?}, article: {article:?},
             strategy: {strategy}, tags: &{tags:?}, fixes: &{fixes:?},
             prevention: &{prevention:?}, situations: &{situations:?},
-            signals: Signals {{ decisive: &{decisive:?}, wording: &{wording:?},
+            signals: Signals {{ broad: {broad}, callers_value: {callers_value},
+                decisive: &{decisive:?}, wording: &{wording:?},
                 fallback: &{fallback:?}, hints: &{hints:?}, unless: &{unless:?},
                 classes: &{classes:?}, outranks: &{outranks:?}, class_hints: &{class_hints:?},
                 causes: &{causes:?}, guards: &[{guards}],

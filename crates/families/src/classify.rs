@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use throwsite_model::{ConditionKind, Record, Site};
+use throwsite_model::{ConditionKind, Part, Record, Site};
 
 use crate::phrase::{BREAK, Phrase, name_words, words};
+use crate::setting::{is_bare, is_warning, reads_input};
 use crate::{FAMILIES, Family, Shape, Signals};
 
 /// The least weight that names a family.
@@ -24,6 +25,8 @@ const CAUGHT: u8 = 5;
 const STATUS: u8 = 5;
 const AGREEMENT: u8 = 1;
 
+/// So few words, with no value among them, do not show in which sense they are meant.
+const TERSE: usize = 3;
 /// Past this many words a message is giving advice, and its plain wording is only a hint.
 const STATEMENT: usize = 14;
 /// After one of these, the rest of a clause tells what might be, not what went wrong.
@@ -36,19 +39,30 @@ pub fn classify(record: &Record) -> Option<&'static Family> {
     }
     let site = record.lead();
     let mut evidence = vec![Evidence::default(); FAMILIES.len()];
-    INDEX.weigh_wording(site, &mut evidence);
+    let words = words(&site.templates[0]);
+    INDEX.weigh_wording(&words, &mut evidence);
     INDEX.weigh_names(site, &mut evidence);
 
     let shape = site.guard.last().and_then(Shape::of);
-    let ranks = FAMILIES.iter().zip(evidence).filter_map(|(family, evidence)| {
-        Some((evidence.rank(&family.signals, site, shape)?, family))
+    let ranks = FAMILIES.iter().zip(&evidence).filter_map(|(family, evidence)| {
+        Some((evidence.rank(&family.signals, site, shape)?, family, evidence))
     });
     let mut ranks: Vec<_> = ranks.collect();
-    ranks.sort_by_key(|&(rank, _)| Reverse(rank));
-    match ranks[..] {
-        [(best, _), (second, _), ..] if best == second => None,
-        _ => ranks.first().map(|&(_, family)| family),
-    }
+    ranks.sort_by_key(|&(rank, ..)| Reverse(rank));
+    let &(best, family, own) = ranks.first()?;
+    let is_tied = ranks.get(1).is_some_and(|&(second, ..)| second == best);
+
+    // Doubt leaves no family at all: the runner-up has still less to show.
+    let is_lone = best.weight == own.phrase.weight && best.weight < DECISIVE;
+    let has_hole = site.templates[0].parts().iter().any(|part| !matches!(part, Part::Literal(_)));
+    let is_terse = words.iter().filter(|word| *word != BREAK).count() <= TERSE && !has_hole;
+    let is_disputed = evidence.iter().any(|other| other.name >= CAUGHT);
+    let needs_more =
+        is_warning(site) || family.signals.broad && (is_bare(site) || is_terse || is_disputed);
+    // What a reader finds invalid or absent is damaged input, unless it tells its caller a rule.
+    let is_for_caller = own.name >= CLASS || words.iter().any(|word| word == "must");
+    let is_input = family.signals.callers_value && !is_for_caller && reads_input(record);
+    (!(is_tied || is_lone && needs_more || is_input)).then_some(family)
 }
 
 /// The best of what speaks for one family.
@@ -168,8 +182,8 @@ impl Index {
         })
     }
 
-    fn weigh_wording(&self, site: &Site, evidence: &mut [Evidence]) {
-        for (family, rank) in self.find(&words(&site.templates[0])) {
+    fn weigh_wording(&self, words: &[String], evidence: &mut [Evidence]) {
+        for (family, rank) in self.find(words) {
             match rank {
                 Some(rank) => evidence[family].phrase = evidence[family].phrase.max(rank),
                 None => evidence[family].vetoed = true,

@@ -4,6 +4,7 @@
 
 mod classify;
 mod phrase;
+mod setting;
 mod shape;
 
 pub use classify::classify;
@@ -33,6 +34,10 @@ pub struct Family {
 /// What selects a family. `classify` gives each kind its weight.
 #[derive(Debug)]
 struct Signals {
+    /// Its wording has other senses, so it often needs a second signal.
+    broad: bool,
+    /// It blames a value that the caller gave.
+    callers_value: bool,
     decisive: &'static [&'static str],
     wording: &'static [&'static str],
     fallback: &'static [&'static str],

@@ -95,7 +95,7 @@ wrong-argument-count fire takes exactly two arguments";
 fn wording_selects_each_family() {
     let cases: Vec<_> = WORDINGS.lines().filter_map(|line| line.split_once(' ')).collect();
     for (slug, message) in &cases {
-        assert_eq!(family(site(message)), *slug, "{message}");
+        assert_eq!(family(thrown(&["KilnError"], site(message))), *slug, "{message}");
     }
     assert_eq!(cases.iter().map(|case| case.0).collect::<HashSet<_>>().len(), all().len());
 }
@@ -123,11 +123,15 @@ fn a_word_in_another_sense_selects_nothing() {
         "The transaction was aborted",
         "Fewer kilns are lit than required",
         "Unsupported service: raku",
+        "Could not frame the potter's certificate",
+        "Could not open a connection to the kiln",
+        "The label's length exceeds the header size",
+        "Write error!",
         "The pot cracked while it was cooling on its shelf, so let the next one rest for one more \
          day before you take it out, or else ask for a duplicate",
     ];
     for message in messages {
-        assert_eq!(family(site(message)), "", "{message}");
+        assert_eq!(family(thrown(&["KilnError"], site(message))), "", "{message}");
     }
     assert_eq!(family(site("The timeout must be positive")), "value-out-of-range");
 }
@@ -143,6 +147,38 @@ fn a_hint_needs_a_guard_or_a_class_that_agrees() {
     assert_eq!(family(under("cone > 14", thrown(&["ValueError"], site("Invalid cone")))), "");
     assert_eq!(family(under("heat < 0", site("Got a negative heat"))), "value-out-of-range");
     assert_eq!(family(under("read(heat) < 0", site("Got a negative heat"))), "");
+}
+
+#[test]
+fn broad_wording_needs_a_second_signal_where_the_site_gives_cause_for_doubt() {
+    let lost = || site("Could not find the glaze {name}");
+    assert_eq!(family(thrown(&["KilnError"], lost())), "not-found");
+    assert_eq!(family(lost()), "");
+    assert_eq!(family(thrown(&["Error"], lost())), "");
+    assert_eq!(family(under("glaze == null", lost())), "not-found");
+    assert_eq!(family(thrown(&["ClassCastException"], lost())), "");
+    assert_eq!(family(thrown(&["KilnError"], site("Internal error"))), "");
+    assert_eq!(family(site("connection refused")), "connection-failed");
+}
+
+#[test]
+fn wording_alone_gives_a_warning_no_family() {
+    let unclosed = || site("Unclosed door {door}");
+    assert_eq!(family(thrown(&["KilnError"], unclosed())), "parse-failure");
+    assert_eq!(family(thrown(&["ResourceWarning"], unclosed())), "");
+}
+
+#[test]
+fn a_reader_does_not_blame_its_caller_for_damaged_input() {
+    let within = |function: &str, message| {
+        family(Site { function: Some(function.into()), ..under("size < 0", site(message)) })
+    };
+    assert_eq!(within("resize", "Negative size"), "value-out-of-range");
+    assert_eq!(within("spreadGlaze", "Negative size"), "value-out-of-range");
+    assert_eq!(within("readLabel", "Negative size"), "");
+    assert_eq!(within("_decode_label", "Negative size"), "");
+    assert_eq!(within("readLabel", "size must be positive"), "value-out-of-range");
+    assert_eq!(family(thrown(&["ProtocolException"], site("Bad shelf id in {frame}"))), "");
 }
 
 #[test]
@@ -181,7 +217,7 @@ fn a_caught_class_agrees_with_a_hint() {
 #[test]
 fn what_a_parser_calls_illegal_is_a_parse_failure() {
     let illegal = || site("illegal character in a recipe");
-    assert_eq!(family(illegal()), "invalid-value");
+    assert_eq!(family(thrown(&["KilnError"], illegal())), "invalid-value");
     assert_eq!(family(thrown(&["ParserException", "runtime_error"], illegal())), "parse-failure");
 }
 
