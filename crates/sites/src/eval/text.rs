@@ -85,7 +85,8 @@ impl<'a> Text<'a> {
     pub(super) fn forms(&self) -> Vec<Text<'a>> {
         let mut forms = vec![Text { pieces: Vec::new(), written: self.written.clone() }];
         for piece in &self.pieces {
-            let choices = piece.as_hole().map(choices).unwrap_or_default();
+            let mut choices = piece.as_hole().map(choices).unwrap_or_default();
+            keep_plainest(&mut choices, MAX_FORMS / forms.len());
             if choices.is_empty() || forms.len() * choices.len() > MAX_FORMS {
                 let piece = piece
                     .as_hole()
@@ -141,12 +142,31 @@ impl<'a> Text<'a> {
 /// What a conditional piece can be: a hole first, if one of its values is not known.
 fn choices<'a>(hole: &Value<'a>) -> Vec<Text<'a>> {
     let known = hole.alternatives().iter().filter_map(Value::as_text);
-    let mut choices: Vec<_> = known.flat_map(Text::forms).take(MAX_FORMS + 1).collect();
+    let mut choices: Vec<_> = known.flat_map(Text::forms).take(4 * MAX_FORMS).collect();
     if !choices.is_empty() && hole.alternatives().iter().any(|one| one.as_text().is_none()) {
         let unknown = Piece::Hole(Value::unknown(hole.place));
         choices.insert(0, Text { pieces: vec![unknown], written: Written::Built });
     }
     choices
+}
+
+/// Of too many ways to decorate one sentence of the caller's, keeps the plainest. As a hole, the
+/// piece would lose that sentence.
+fn keep_plainest(choices: &mut Vec<Text<'_>>, room: usize) {
+    if choices.len() <= room {
+        return;
+    }
+    let mut worded = choices.clone();
+    worded.retain(|choice| choice.given().iter().any(|(text, _)| names::is_sentence(text)));
+    let Some(first) = worded.first() else { return };
+    let is_in_all = |written: &Written<'_>| {
+        worded.iter().all(|choice| choice.given().iter().any(|given| given.1 == written))
+    };
+    if first.given().iter().any(|(_, written)| is_in_all(written)) {
+        worded.sort_by_key(|choice| choice.pieces.len());
+        worded.truncate(room);
+        *choices = worded;
+    }
 }
 
 impl<'a> Value<'a> {

@@ -37,3 +37,16 @@ fn helpers_constants_and_classes_in_rings_end() {
     );
     assert!(is_still_found(&(rings + &method(""))));
 }
+
+#[test]
+fn a_callers_sentence_outlasts_the_limit_on_forms() {
+    let prefix = |n| format!("if (p{n}) s = \"tag{n}: \" + s;");
+    let code = format!(
+        "class A {{ void say(String s) {{ {} LOG.error(\"kiln: \" + s); }} void f() {{ say(\"too cold\"); }} }}",
+        (0..5).map(prefix).collect::<String>()
+    );
+    let sites = sites("A.java", &code);
+    let site = sites.iter().find(|site| site.function.as_deref() == Some("f")).unwrap();
+    assert_eq!(site.message, "too cold");
+    assert!(site.templates.iter().any(|template| template.to_string() == "kiln: too cold"));
+}
