@@ -249,6 +249,8 @@ pub(crate) struct Param {
     pub type_name: Option<Name>,
     pub default: Option<Expr>,
     pub kind: ParamKind,
+    /// Whether a call can only give it by name.
+    pub is_keyword_only: bool,
     /// The entries that it takes out of its argument, as `{ code, message }` does.
     pub fields: Vec<Name>,
 }

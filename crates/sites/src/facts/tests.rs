@@ -404,6 +404,14 @@ fn a_heredoc_hides_no_module() {
 }
 
 #[test]
+fn a_call_names_what_can_only_be_given_by_name() {
+    let python = facts_of("k.py", "def fire(pot, *, heat):\n    raise OSError(COLD)\n");
+    assert_eq!(python.entry_call.unwrap(), "fire(pot, heat=heat)");
+    let ruby = facts_of("k.rb", "def fire(pot, heat: 9)\n  raise COLD\nend");
+    assert_eq!(ruby.entry_call.unwrap(), "fire(pot, heat: heat)");
+}
+
+#[test]
 fn a_call_spreads_a_list_and_invents_no_receiver_for_a_mixin() {
     let call = |holder: &str| {
         let code = format!("{holder}\n  def fire(*pots)\n    raise COLD\n  end\nend");

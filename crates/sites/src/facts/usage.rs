@@ -167,9 +167,12 @@ const KEYWORDS: &[&str] = &[
 
 fn arguments(function: &Function, language: Language) -> Option<String> {
     let given = function.params.iter().filter(|param| param.kind != ParamKind::Keywords);
-    let argument = |Param { name, kind, .. }: &Param| {
+    let argument = |Param { name, kind, is_keyword_only, .. }: &Param| {
         let (before, after) = if *kind == ParamKind::Rest { spread(language) } else { ("", "") };
-        (!name.is_empty() && name.chars().all(is_word)).then(|| format!("{before}{name}{after}"))
+        let sign = if language == Language::Ruby { ": " } else { "=" };
+        let key = if *is_keyword_only { format!("{name}{sign}") } else { String::new() };
+        (!name.is_empty() && name.chars().all(is_word))
+            .then(|| format!("{key}{before}{name}{after}"))
     };
     let all: Vec<_> = given.map(argument).collect::<Option<_>>()?;
     (all.len() <= MAX_ARGUMENTS).then(|| all.join(", "))

@@ -147,6 +147,12 @@ fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
             {
                 signature.params.remove(0);
             }
+            let mut written = node.field("parameters").into_iter().flat_map(Node::children);
+            if let Some(star) = written.find(|param| param.text().starts_with('*')) {
+                for param in &mut signature.params {
+                    param.is_keyword_only = param.span.start() >= star.span().end();
+                }
+            }
             cx.function(node, signature, node.field("body"))
         }
         "class_definition" => {

@@ -253,7 +253,8 @@ fn param(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Param> {
         "hash_splat_parameter" => ParamKind::Keywords,
         _ => ParamKind::Plain,
     };
-    Some(cx.param(node.field("name").or(Some(node)), None, node.field("value"), kind))
+    let param = cx.param(node.field("name").or(Some(node)), None, node.field("value"), kind);
+    Some(Param { is_keyword_only: node.kind() == "keyword_parameter", ..param })
 }
 
 fn arg(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Arg> {

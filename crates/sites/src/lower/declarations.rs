@@ -112,7 +112,7 @@ impl Lowering<'_> {
             type_name: written_type.and_then(|written| type_name(written.text())),
             default: default.map(|default| self.lower(default)),
             kind,
-            fields: Vec::new(),
+            ..Param::default()
         }
     }
 
