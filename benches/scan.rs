@@ -7,6 +7,7 @@
 mod cost;
 
 use std::fs;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use cost::{Cost, measure, peak_megabytes};
@@ -14,7 +15,10 @@ use rayon::prelude::*;
 use throwsite_catalog::Catalog;
 use throwsite_scan::{Report, Request, scan, with_deep_stacks};
 use throwsite_sites::Helper;
-use throwsite_source::Source;
+use throwsite_source::{Source, SourceFile};
+
+/// On a shared host, one round can be off by a quarter.
+const ROUNDS: usize = 7;
 
 pub(crate) fn main() -> Result<()> {
     let folders: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
@@ -29,7 +33,8 @@ fn compare(folder: &str) -> Result<()> {
         let request = Request { target: folder, all_logs: Some(all_logs), ..Request::default() };
         measure(|| Ok(scan(&mut Catalog::open(&path)?, request, &|_| {})?))
     };
-    let (report, first) = run(false)?;
+    // This also brings the files into the system's cache.
+    let (report, _) = run(false)?;
     let (peak, size) = (peak_megabytes()?, fs::metadata(&path)?.len());
     let (same, unchanged) = run(false)?;
     ensure!(same.unchanged, "{folder} changed while it was measured");
@@ -37,11 +42,11 @@ fn compare(folder: &str) -> Result<()> {
     let (_, cached) = run(true)?;
 
     let files = Source::open(folder, None)?.read::<Helper>(throwsite_sites::reads)?.files;
-    let ((), parsing) = measure(|| {
-        let files = files.par_iter().with_max_len(1);
-        with_deep_stacks(|| files.for_each(|f| throwsite_sites::parse_only(&f.path, &f.text)));
-        Ok(())
-    })?;
+    let rounds = (0..ROUNDS).map(|_| Ok((parse_only(&files)?, first_scan(folder)?)));
+    let mut rounds = rounds.collect::<Result<Vec<_>>>()?;
+    let ratio = |(parsing, first): &(Cost, Cost)| first.cpu / parsing.cpu;
+    rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+    let (parsing, first) = &rounds[ROUNDS / 2];
 
     let megabytes = files.iter().map(|file| file.text.len()).sum::<usize>() as f64 / 1e6;
     let records = report.error_count;
@@ -53,10 +58,31 @@ fn compare(folder: &str) -> Result<()> {
             "  {name:22}{cpu:6.2} s CPU {wall:6.2} s wall {cores:4.1} cores {ratio:5.2} x {of}"
         );
     };
-    row("parsing only", &parsing, &parsing, "parsing");
-    row("first scan", &first, &parsing, "parsing");
-    row("rescan, unchanged", &unchanged, &first, "first scan");
-    row("rescan, all logs added", &cached, &first, "first scan");
+    row("parsing only", parsing, parsing, "parsing");
+    row("first scan", first, parsing, "parsing");
+    row("rescan, unchanged", &unchanged, first, "first scan");
+    row("rescan, all logs added", &cached, first, "first scan");
+    let (least, most) = (ratio(&rounds[0]), ratio(&rounds[ROUNDS - 1]));
+    println!("  that is the median of {ROUNDS} rounds, from {least:.2} to {most:.2} x parsing");
     println!("  peak memory so far {peak} MB; {} bytes a record", size / u64::from(records.max(1)));
     Ok(())
+}
+
+fn parse_only(files: &[SourceFile]) -> Result<Cost> {
+    let ((), cost) = measure(|| {
+        let files = files.par_iter().with_max_len(1);
+        with_deep_stacks(|| files.for_each(|f| throwsite_sites::parse_only(&f.path, &f.text)));
+        Ok(())
+    })?;
+    Ok(cost)
+}
+
+/// In a process of its own, which pays for all the memory that it touches.
+fn first_scan(folder: &str) -> Result<Cost> {
+    let scratch = tempfile::tempdir()?;
+    let mut scan = Command::new(env!("CARGO_BIN_EXE_throwsite"));
+    scan.args(["scan", folder, "--catalog"]).arg(scratch.path().join("catalog.db"));
+    let (output, cost) = measure(|| Ok(scan.output()?))?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(cost)
 }

@@ -15,7 +15,19 @@ thread_local! {
 
 impl Blob {
     pub fn pack(bytes: &[u8]) -> Blob {
-        let packed = COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(bytes));
+        Blob::pack_at(1, bytes)
+    }
+
+    /// Less tightly, for a cache.
+    pub fn pack_quickly(bytes: &[u8]) -> Blob {
+        Blob::pack_at(-8, bytes)
+    }
+
+    fn pack_at(level: i32, bytes: &[u8]) -> Blob {
+        let packed = COMPRESSOR.with_borrow_mut(|compressor| {
+            compressor.set_compression_level(level)?;
+            compressor.compress(bytes)
+        });
         Blob(packed.expect("zstd sizes its own buffer"))
     }
 

@@ -55,7 +55,7 @@ fn unit_of(file: &SourceFile, known: Option<Blob>) -> Result<(Unit, Blob, bool),
         return Ok((unit, blob, false));
     }
     let unit = throwsite_sites::parse(&file.path, &file.text)?;
-    let blob = Blob::pack(&unit.to_bytes());
+    let blob = Blob::pack_quickly(&unit.to_bytes());
     Ok((unit, blob, true))
 }
 

@@ -4,10 +4,12 @@
 //! becomes one short token that stands for all of it.
 
 use crate::form::Span;
+use crate::names;
 use crate::syntax::Skeleton;
 
 /// Type arguments of more tokens than this are left to the grammar.
 const LONGEST_TYPE: usize = 64;
+const LONGEST_IDLE_BODY: usize = 600;
 
 pub(super) fn of(text: &str) -> Skeleton {
     let mut comments = Vec::new();
@@ -16,7 +18,11 @@ pub(super) fn of(text: &str) -> Skeleton {
     let mut rest = &tokens[..];
     let mut previous = Token { text: b";", start: 0 };
     while let [first, ..] = rest {
-        let (count, short) = shorten(rest, previous.text);
+        let before = &tokens[..tokens.len() - rest.len()];
+        let (count, short) = match idle_body(text, before, rest) {
+            Some(count) => (count, &b"{}"[..]),
+            None => shorten(rest, previous.text),
+        };
         let last = rest[count - 1];
         skeleton.push(short, Span::new(first.start, last.end()), first.start > previous.end());
         (previous, rest) = (last, &rest[count..]);
@@ -46,7 +52,7 @@ fn shorten<'t>(tokens: &[Token<'t>], previous: &[u8]) -> (usize, &'t [u8]) {
     let first = tokens[0];
     let group = match previous {
         b";" if first.text == b"import" => imports(tokens).map(|count| (count, &b"import x;"[..])),
-        b"package" | b"throws" => names(tokens).map(|count| (count, &b"x"[..])),
+        b"package" | b"throws" => dotted_names(tokens).map(|count| (count, &b"x"[..])),
         // A declaration must still start where it did, and a field must still be seen as final.
         b";" | b"{" | b"}" => modifiers(tokens).map(|count| {
             let is_final = tokens[..count].iter().any(|token| token.text == b"final");
@@ -60,6 +66,22 @@ fn shorten<'t>(tokens: &[Token<'t>], previous: &[u8]) -> (usize, &'t [u8]) {
         _ if first.is_name() => (generic_type(tokens).unwrap_or(1), b"x"),
         _ => (1, first.text),
     })
+}
+
+/// The length of the body of an `equals` or a `hashCode` that has no sign of a site. Editors write
+/// them by the thousand, and no message is made of their results.
+fn idle_body(text: &str, before: &[Token<'_>], rest: &[Token<'_>]) -> Option<usize> {
+    let is_after = |words: &[&[u8]], skipped: usize| {
+        let mut back = before.iter().rev().skip(skipped);
+        words.iter().rev().all(|word| back.next().is_some_and(|token| token.text == *word))
+    };
+    let is_idle = rest[0].text == b"{"
+        && (is_after(&[b"int", b"hashCode", b"(", b")"], 0)
+            || is_after(&[b"boolean", b"equals", b"(", b"Object"], 2));
+    let body = is_idle.then(|| &rest[..rest.len().min(LONGEST_IDLE_BODY)])?;
+    let count = bracketed(body, b"{", b"}")?;
+    let code = &text[body[0].start..body[count - 1].end()];
+    (!code.contains('"') && !names::mentions_trouble(code)).then_some(count)
 }
 
 /// The length of a run of imports with nothing but space between them.
@@ -76,7 +98,7 @@ fn imports(tokens: &[Token<'_>]) -> Option<usize> {
 }
 
 /// The length of a list of dotted names.
-fn names(tokens: &[Token<'_>]) -> Option<usize> {
+fn dotted_names(tokens: &[Token<'_>]) -> Option<usize> {
     let is_part = |token: &&Token<'_>| token.is_name() || matches!(token.text, b"." | b",");
     Some(tokens.iter().take_while(is_part).count()).filter(|&count| count > 0)
 }
@@ -217,6 +239,14 @@ import static c.D.e;
         assert_eq!(short(text), code);
         let comments: Vec<_> = super::of(text).comments.iter().map(|span| span.of(text)).collect();
         assert_eq!(comments, ["/** A kiln. */", "// all"]);
+    }
+
+    #[test]
+    fn equals_and_hash_code_are_read_only_if_they_may_raise() {
+        assert_eq!(short("boolean equals(Object o) { return a == o; }"), "boolean x(x x){}");
+        assert_eq!(short("int hashCode() { if (a) { return b; } }"), "int x(){}");
+        assert_eq!(short("int hashCode() { throw a; }"), "int x(){throw x;}");
+        assert_eq!(short("int size() { return a; }"), "int x(){return x;}");
     }
 
     #[test]
