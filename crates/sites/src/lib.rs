@@ -26,7 +26,7 @@ pub use helper::Helper;
 pub use outline::{Mention, is_standard_class, snippet_parses};
 
 /// Changes whenever the same text could give another unit or other sites.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The stack that a thread needs for anything in this crate, dropping a [`Unit`] included.
 pub const STACK_SIZE: usize = 256 << 20;
