@@ -63,6 +63,8 @@ fn shorten<'t>(tokens: &[Token<'t>], previous: &[u8]) -> (usize, &'t [u8]) {
     };
     group.unwrap_or_else(|| match first.text[0] {
         b'"' | b'\'' => (1, b"'x'"),
+        // As a name it might start a type, and the grammar would try both readings.
+        _ if is_receiver(tokens, previous) => (1, b"'x'"),
         _ if first.is_name() => (generic_type(tokens).unwrap_or(1), b"x"),
         _ => (1, first.text),
     })
@@ -82,6 +84,16 @@ fn idle_body(text: &str, before: &[Token<'_>], rest: &[Token<'_>]) -> Option<usi
     let count = bracketed(body, b"{", b"}")?;
     let code = &text[body[0].start..body[count - 1].end()];
     (!code.contains('"') && !names::mentions_trouble(code)).then_some(count)
+}
+
+/// Whether the tokens start as `kiln.fire(` does.
+fn is_receiver(tokens: &[Token<'_>], previous: &[u8]) -> bool {
+    let [object, dot, method, open, ..] = tokens else { return false };
+    dot.text == b"."
+        && open.text == b"("
+        && !matches!(previous, b"." | b"@" | b"new" | b"instanceof" | b"case")
+        && object.is_name()
+        && method.is_name()
 }
 
 /// The length of a run of imports with nothing but space between them.
@@ -253,6 +265,7 @@ import static c.D.e;
     fn comparisons_and_operators_stay_apart() {
         assert_eq!(short("f(MAX<heat, MIN>cold)"), "x(x<x,x>x)");
         assert_eq!(short("a - -b >>= c/**/+ +d"), "x- -x>>=x+ +x");
+        assert_eq!(short("kiln.fire(new a.Pot(), a.b.c())"), "'x'.x(new x.x(),x.x.x())");
         assert_eq!(short("public @interface Glaze {}"), "public@interface x{}");
     }
 
