@@ -19,7 +19,7 @@ public class Studio {
         Flaw(String text) { this.text = text; }
     }
 
-    static class KilnError extends IllegalStateException {
+    @SuppressWarnings("serial") static class KilnError extends IllegalStateException {
         KilnError(String format, Object... values) { super(String.format(format, values)); }
     }
 

@@ -86,7 +86,9 @@ impl<'a> Text<'a> {
         let mut forms = vec![Text { pieces: Vec::new(), written: self.written.clone() }];
         for piece in &self.pieces {
             let mut choices = piece.as_hole().map(choices).unwrap_or_default();
-            keep_plainest(&mut choices, MAX_FORMS / forms.len());
+            if choices.len() > 1 && !self.literals().any(names::is_sentence) {
+                keep_plainest(&mut choices, MAX_FORMS / forms.len());
+            }
             if choices.is_empty() || forms.len() * choices.len() > MAX_FORMS {
                 let piece = piece
                     .as_hole()
