@@ -8,6 +8,7 @@ import java.util.ResourceBundle;
 import java.util.logging.Logger;
 
 /** Each comment that starts with `=` gives a site on the line above: class, template, function and guard. */
+@SuppressWarnings({"fallthrough", "serial"})
 public class Studio {
     enum Cone { LOW, MID, HIGH }
 
@@ -19,7 +20,7 @@ public class Studio {
         Flaw(String text) { this.text = text; }
     }
 
-    @SuppressWarnings("serial") static class KilnError extends IllegalStateException {
+    static class KilnError extends IllegalStateException {
         KilnError(String format, Object... values) { super(String.format(format, values)); }
     }
 
