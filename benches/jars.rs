@@ -25,7 +25,7 @@ fn main() -> Result<()> {
         all.into_iter().map(|done| done.result.context(done.label)).collect()
     };
     let (reports, first) = measure(scan)?;
-    let (peak, size) = (peak_megabytes()?, fs::metadata(&path)?.len());
+    let (peak, size) = (peak_megabytes(std::process::id())?, fs::metadata(&path)?.len());
     let (again, second) = measure(scan)?;
     ensure!(again.iter().all(|report| report.unchanged), "{folder} changed while it was measured");
 

@@ -4,7 +4,7 @@
 //!
 //! It reads CPU time and memory from `/proc`, so it needs Linux.
 
-mod cost;
+pub(crate) mod cost;
 
 use std::fs;
 use std::process::Command;
@@ -35,7 +35,7 @@ fn compare(folder: &str) -> Result<()> {
     };
     // This also brings the files into the system's cache.
     let (report, _) = run(false)?;
-    let (peak, size) = (peak_megabytes()?, fs::metadata(&path)?.len());
+    let (peak, size) = (peak_megabytes(std::process::id())?, fs::metadata(&path)?.len());
     let (same, unchanged) = run(false)?;
     ensure!(same.unchanged, "{folder} changed while it was measured");
     // Another option makes a scan do all that an edit would, but parse nothing.

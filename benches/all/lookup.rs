@@ -11,7 +11,8 @@ use throwsite_lookup::Answer;
 
 use crate::catalogs::{self, Catalogs};
 use crate::pastes::{self, Paste};
-use crate::process::{Times, cpu_seconds, peak_megabytes, throwsite};
+use crate::process::{Times, cpu_seconds, throwsite};
+use crate::scan::cost::peak_megabytes;
 
 const SEARCHES: usize = 2000;
 const PROCESSES: usize = 100;
@@ -120,5 +121,5 @@ fn peak_of_lookup(path: &Path, paste: &Paste) -> Result<u64> {
     let mut process = Running::start(throwsite(path).args(["lookup", "--batch"]))?;
     writeln!(process.0.stdin.as_mut().context("no stdin")?, "{}", json!({ "text": paste.trace }))?;
     process.first_line()?;
-    peak_megabytes(process.0.id()).context("no peak memory")
+    peak_megabytes(process.0.id())
 }

@@ -1,11 +1,12 @@
 //! Runs the binary, and measures processes.
 
-use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+
+use crate::scan::cost::{CHILDREN, OWN, seconds_in_stat};
 
 pub(crate) fn throwsite(catalog: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_throwsite"));
@@ -54,24 +55,9 @@ impl Times {
 
 /// User and system time of the children that have ended.
 pub(crate) fn children_cpu_seconds() -> Result<f64> {
-    seconds_in_stat("self", 13)
+    seconds_in_stat(std::process::id(), CHILDREN)
 }
 
 pub(crate) fn cpu_seconds(process: u32) -> Result<f64> {
-    seconds_in_stat(&process.to_string(), 11)
-}
-
-fn seconds_in_stat(process: &str, field: usize) -> Result<f64> {
-    const TICKS_PER_SECOND: f64 = 100.0;
-    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
-    let fields = stat.rsplit_once(')').context("no name in /proc/*/stat")?.1.split_whitespace();
-    let ticks: Result<f64, _> = fields.skip(field).take(2).map(str::parse::<f64>).sum();
-    Ok(ticks? / TICKS_PER_SECOND)
-}
-
-/// The kernel keeps the peak only while the process lives.
-pub(crate) fn peak_megabytes(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(peak.trim_end_matches("kB").trim().parse::<u64>().ok()? / 1024)
+    seconds_in_stat(process, OWN)
 }

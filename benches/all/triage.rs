@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::Random;
 use crate::catalogs::{self, Catalogs};
-use crate::process::{children_cpu_seconds, peak_megabytes, throwsite};
+use crate::process::{children_cpu_seconds, throwsite};
+use crate::scan::cost::peak_megabytes;
 
 /// The last is the worst case: every line ends in a random word, and so takes a whole lookup.
 const LOGS: [(&str, usize, bool); 3] =

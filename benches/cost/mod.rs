@@ -1,7 +1,7 @@
-//! What work costs this process. It reads `/proc`, so it needs Linux.
+//! What work costs a process. It reads `/proc`, so it needs Linux.
 
-use std::fs;
 use std::time::Instant;
+use std::{fs, process};
 
 use anyhow::{Context, Result};
 
@@ -23,15 +23,24 @@ pub(crate) fn measure<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Cost)> 
 
 /// User and system time, of this process and of its children such as git.
 fn cpu_seconds() -> Result<f64> {
+    Ok(seconds_in_stat(process::id(), OWN)? + seconds_in_stat(process::id(), CHILDREN)?)
+}
+
+/// Where `stat` has a process's own user and system time, and that of its children that have ended.
+pub(crate) const OWN: usize = 11;
+pub(crate) const CHILDREN: usize = 13;
+
+pub(crate) fn seconds_in_stat(process: u32, field: usize) -> Result<f64> {
     const TICKS_PER_SECOND: f64 = 100.0;
-    let stat = fs::read_to_string("/proc/self/stat")?;
-    let fields = stat.rsplit_once(')').context("no name in /proc/self/stat")?.1.split_whitespace();
-    let ticks: Result<f64, _> = fields.skip(11).take(4).map(str::parse::<f64>).sum();
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
+    let fields = stat.rsplit_once(')').context("no name in /proc/*/stat")?.1.split_whitespace();
+    let ticks: Result<f64, _> = fields.skip(field).take(2).map(str::parse::<f64>).sum();
     Ok(ticks? / TICKS_PER_SECOND)
 }
 
-pub(crate) fn peak_megabytes() -> Result<u64> {
-    let status = fs::read_to_string("/proc/self/status")?;
+/// The kernel keeps the peak only while the process lives.
+pub(crate) fn peak_megabytes(process: u32) -> Result<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(peak.trim_end_matches("kB").trim().parse::<u64>()? / 1024)
 }
