@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use throwsite_source::go_escaped;
+
 use crate::files::{self, children, numbers};
 use crate::machine::prefix;
 use crate::{Code, Dependency, Ecosystem, Machine, Search};
@@ -119,7 +121,7 @@ fn add_required(search: &mut Search, files: &[Directives], cache: Option<&Path>)
             Some((_, [module, version])) => (module, version),
             _ => (module, version),
         };
-        let folder = cache.map(|cache| cache.join(escaped(&format!("{module}@{version}"))));
+        let folder = cache.map(|cache| cache.join(go_escaped(&format!("{module}@{version}"))));
         let code = folder.filter(|folder| folder.is_dir()).map(Code::Folder);
         let code = code.unwrap_or_else(|| Code::missing("go mod download", &files[0].folder));
         search.add(Dependency::new(KIND, module, version, code));
@@ -150,12 +152,6 @@ fn order(version: &str) -> impl Ord {
     let (release, label) = version.split_once('-').unwrap_or((version, ""));
     let word: String = label.chars().take_while(char::is_ascii_alphabetic).collect();
     (numbers(release), label.is_empty(), word, numbers(label))
-}
-
-/// The cache writes each capital as `!` and its small letter.
-fn escaped(path: &str) -> String {
-    let escape = |c: char| [c.is_ascii_uppercase().then_some('!'), Some(c.to_ascii_lowercase())];
-    path.chars().flat_map(escape).flatten().collect()
 }
 
 /// `vendor/modules.txt` has a heading for each module, and below it the packages that were copied.

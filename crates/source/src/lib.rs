@@ -20,7 +20,7 @@ pub use archive::{Entry, Visitor, read_archive, read_archive_from};
 pub use error::{Error, Result};
 pub use jar::{Jar, JarFiles, Jars};
 pub use name::repo_name;
-pub use package::{Ecosystem, Identity};
+pub use package::{Ecosystem, Identity, go_escaped};
 pub use remote::without_credentials;
 pub use skip::{Reason, Skipped};
 pub use target::{Source, Target};

@@ -65,6 +65,13 @@ impl Identity {
     }
 }
 
+/// A Go module's path or version as proxies and the cache spell it. They may sit on file systems
+/// that ignore case, so a capital is written as `!` and its small letter.
+pub fn go_escaped(text: &str) -> String {
+    let escape = |c: char| [c.is_ascii_uppercase().then_some('!'), Some(c.to_ascii_lowercase())];
+    text.chars().flat_map(escape).flatten().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::Ecosystem::*;

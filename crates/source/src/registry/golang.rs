@@ -12,6 +12,7 @@ use super::client::{Client, Route};
 use super::settings::{self, config_home, home, path_or, var};
 use super::{Registry, Saved, highest};
 use crate::git::hex;
+use crate::go_escaped;
 use crate::{Error, Result, read_archive};
 
 pub(super) struct Module {
@@ -90,7 +91,7 @@ impl Module {
 
     fn check(&self, version: &str, zip: &Path) -> Result<()> {
         let Some((name, address)) = &self.database else { return Ok(()) };
-        let lookup = format!("lookup/{}@{}", escaped(&self.path), escaped(version));
+        let lookup = format!("lookup/{}@{}", go_escaped(&self.path), go_escaped(version));
         let through_proxy = |proxy: &Client| {
             let is_supported = proxy.text(&format!("sumdb/{name}/supported"))?.is_some();
             is_supported.then(|| proxy.text(&format!("sumdb/{name}/{lookup}"))).transpose()
@@ -112,7 +113,7 @@ impl Module {
 
 impl Registry for Module {
     fn latest(&self) -> Result<String> {
-        let module = escaped(&self.path);
+        let module = go_escaped(&self.path);
         let latest = self.ask(|proxy| {
             let list = proxy.text(&format!("{module}/@v/list"))?.unwrap_or_default();
             let tagged = list.lines().filter_map(|line| line.split_whitespace().next());
@@ -131,7 +132,7 @@ impl Registry for Module {
     }
 
     fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
-        let url = format!("{}/@v/{}.zip", escaped(&self.path), escaped(version));
+        let url = format!("{}/@v/{}.zip", go_escaped(&self.path), go_escaped(version));
         let zip = folder.join("module.zip");
         let saved = self.ask(|proxy| Ok(proxy.try_save(&url, &zip, None)?.then_some(())))?;
         saved.ok_or_else(|| self.missing(&format!("this module at {version}")))?;
@@ -159,13 +160,6 @@ fn matches(globs: &str, path: &str) -> bool {
         let _ = builder.add_line(None, &format!("/{glob}"));
     }
     builder.build().is_ok_and(|all| all.matched_path_or_any_parents(path, false).is_ignore())
-}
-
-/// Proxies may sit on file systems that ignore case, so a capital is written `!` and its letter.
-fn escaped(text: &str) -> String {
-    let escape =
-        |c: char| c.is_ascii_uppercase().then_some('!').into_iter().chain(c.to_lowercase());
-    text.chars().flat_map(escape).collect()
 }
 
 /// The `h1` of `go.sum`: a digest of the sorted lines that `sha256sum` would print for its files.
