@@ -1,4 +1,4 @@
-//! Shrinks Java to what the grammar needs to see, which halves the cost of parsing it.
+//! Shrinks Java to what the grammar needs to see, which makes it cheaper to parse.
 //!
 //! Whatever is only ever read as text, such as a string, a generic type or a run of imports,
 //! becomes one short token that stands for all of it.
