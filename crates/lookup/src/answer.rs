@@ -29,11 +29,13 @@ impl<'a> Query<'a> {
     }
 }
 
+/// The records that fit a paste.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     /// The best match of each error, outermost to root cause, then the runners-up.
     pub matches: Vec<Match>,
+    /// An ISO time that grows with every change to the catalog.
     pub dataset_version: String,
 }
 
@@ -41,22 +43,27 @@ pub struct Answer {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Match {
+    /// The record's id.
     pub id: String,
+    /// As `owner/name`.
     pub repo: String,
+    /// The record's `errorCode`.
     pub code: Option<String>,
     /// The record's `errorMessage`.
     pub message: String,
     /// How well the evidence fits, from 0 to 1.
     pub score: f64,
+    /// What the match rests on.
     pub match_type: MatchType,
-    /// The record's page, from the site's root. A record without text has none.
+    /// The record's page, from the site's root unless a base URL is known. Null without text.
     pub url: Option<String>,
     /// The form of the message that matched.
     pub template: String,
-    /// Of the likeliest site.
+    /// The class that the likeliest site raises.
     pub error_class: Option<String>,
+    /// From the scanned root, with `/`.
     pub file_path: String,
-    /// Of the likeliest site.
+    /// Where the likeliest site starts.
     pub line_number: u32,
     /// The record's statements, the likeliest first.
     pub sites: Vec<MatchedSite>,
@@ -79,6 +86,7 @@ pub struct Match {
     pub error_index: usize,
     /// 0 for the best match of its error, 1 for the first runner-up, and so on.
     pub rank: usize,
+    /// Why it is not confident.
     pub doubt: Option<Doubt>,
     /// How many other records fit as well as this one, listed or not.
     pub ties: usize,
@@ -106,8 +114,11 @@ pub struct PastedVersion {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MatchedSite {
+    /// Where the raising or logging expression starts, from 1.
     pub start_line: u32,
+    /// Its last line.
     pub end_line: u32,
+    /// The nearest named function around it.
     pub function: Option<String>,
     /// The types around the function, outermost first.
     pub owner: Option<String>,

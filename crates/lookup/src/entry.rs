@@ -15,46 +15,82 @@ const SCHEMA_VERSION: u32 = 2;
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
+    /// The message, its place and its prose.
     pub record: ErrorRecord,
+    /// What the code says about it.
     pub facts: Facts,
+    /// An ISO time that grows with every change to the catalog.
     pub dataset_version: String,
 }
 
-/// A record in ErrLookup's schema. Its clients reject any other field, so ours go in [`Facts`].
+/// All sites of one message in one file, in ErrLookup's schema. Its clients reject any other field,
+/// so ours go in `facts`. The lead site is the first that throws, else the first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ErrorRecord {
+    /// 16 hex digits, made from the repo, the code or else the message, and the path.
     pub id: String,
+    /// As `owner/name`.
     pub repo: String,
+    /// The last segment of its page's path.
     pub slug: String,
+    /// Set only if the code identifies this one message in its file.
     pub error_code: Option<String>,
+    /// The message as the site writes it, without what a helper adds.
     pub error_message: String,
+    /// An unanchored regex for the printed message.
     pub message_pattern: String,
+    /// How the lead site reports it.
     pub error_type: ErrorType,
+    /// The class as the lead site throws it, without its package.
     pub error_class: Option<String>,
+    /// The status that the lead site gives it.
     pub http_status: Option<u16>,
+    /// The lead site's log level; `critical` for a panic or an exit; else `error`.
     pub severity: Severity,
+    /// From the scanned root, with `/`.
     pub file_path: String,
+    /// Where the lead site starts, from 1.
     pub line_number: u32,
+    /// That line with 18 on each side. Null for compiled code.
     pub source_code: Option<String>,
+    /// The number of the first line of `sourceCode`.
     pub source_code_start: Option<u32>,
+    /// The number of its last line.
     pub source_code_end: Option<u32>,
+    /// A permalink to those lines on the repo's host, or else the record's own page.
     pub github_url: String,
+    /// What the error means. All prose is plain text with code in backticks, and may be empty.
     pub documentation: String,
+    /// When it fires.
     pub trigger_scenarios: String,
+    /// How people usually meet it.
     pub common_situations: String,
+    /// What to do, in the order to try it.
     pub solutions: Vec<String>,
+    /// Code that puts it right.
     pub example_fix: Option<String>,
+    /// How a caller does best to deal with it.
     pub handling_strategy: Option<Strategy>,
+    /// Code that checks for the cause before the call.
     pub validation_code: Option<String>,
+    /// Code that checks a value's type before the call.
     pub type_guard: Option<String>,
+    /// Code that handles it.
     pub try_catch_pattern: Option<String>,
+    /// How to keep it from happening.
     pub prevention_tips: Vec<String>,
+    /// Keywords, such as its language.
     pub tags: Vec<String>,
+    /// The slug of its family.
     pub background_tag: Option<String>,
+    /// The commit that was scanned, or else 40 hex digits of a digest of the content.
     pub analyzed_sha: String,
+    /// The ISO time of that scan.
     pub analyzed_at: String,
+    /// The ISO time at which its sites or the source shown last changed.
     pub content_changed_at: String,
+    /// Always 2.
     pub schema_version: u32,
 }
 
@@ -62,21 +98,27 @@ pub struct ErrorRecord {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Facts {
+    /// The message's main form. A hole is `{expression}`, and a literal brace is doubled.
     pub template: String,
+    /// The same as its exact literals and holes.
     pub parts: Vec<Part>,
     /// Every form in which the message can be printed, `template` first.
     pub templates: Vec<String>,
+    /// Its statements, in the order of their lines.
     pub sites: Vec<SiteFacts>,
+    /// The codes that its sites carry, the lead site's first.
     pub codes: Vec<String>,
-    /// Nearest first.
+    /// The ancestors of `errorClass`, nearest first.
     pub class_ancestors: Vec<String>,
     /// The nearest of those that belongs to the language.
     pub standard_ancestor: Option<String>,
     #[serde(flatten)]
     pub code: CodeFacts,
+    /// The kind of failure that it is, if the evidence is clear.
     pub family: Option<FamilyFacts>,
-    /// The ids of `related_errors`.
+    /// The ids of `relatedErrors`.
     pub related: Vec<String>,
+    /// Up to five records most like it, nearest first.
     pub related_errors: Vec<Related>,
     /// `derived`, `model` or `imported`.
     pub explanation_origin: &'static str,
@@ -84,6 +126,7 @@ pub struct Facts {
     pub explanation_author: Option<Authorship>,
     /// Whether the function has changed since the prose was written or imported.
     pub explanation_stale: bool,
+    /// The revision that the lines belong to.
     pub revision: String,
     /// Every revision of the repo that has this error, the default first.
     pub revisions: Vec<String>,
@@ -94,41 +137,60 @@ pub struct Facts {
 /// A record's family, with its size in this catalog.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct FamilyFacts {
+    /// Its page is `/info/{slug}/`.
     pub slug: String,
+    /// Its name for people.
     pub title: String,
+    /// What it is, in one sentence.
     pub summary: String,
+    /// How many records it has.
     pub errors: u32,
+    /// How many repos those are in.
     pub libraries: u32,
 }
 
 /// A record like another, in the same revision.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Related {
+    /// That record's id.
     pub id: String,
+    /// The main form of its message.
     pub template: String,
     /// Its page, from the site's root.
     pub url: String,
 }
 
+/// One statement of a record.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SiteFacts {
+    /// Where the raising or logging expression starts, from 1.
     pub start_line: u32,
+    /// Its last line.
     pub end_line: u32,
+    /// The nearest named function around it.
     pub function: Option<String>,
+    /// The types around the function, outermost first.
     pub owner: Option<String>,
+    /// The class as it is thrown here, without its package.
     pub error_class: Option<String>,
+    /// How it reports the error.
     pub error_type: ErrorType,
+    /// Its log level; `critical` for a panic or an exit; else `error`.
     pub severity: Severity,
+    /// What it does with the error.
     pub action: Action,
     /// The conditions around it as source text, outermost first.
     pub guard: Vec<String>,
 }
 
+/// What the catalog holds.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Repos {
+    /// By name.
     pub repos: Vec<RepoEntry>,
+    /// An ISO time that grows with every change to the catalog.
     pub dataset_version: String,
 }
 
@@ -136,14 +198,23 @@ pub struct Repos {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RepoEntry {
+    /// As `owner/name`.
     pub repo: String,
+    /// Only an imported repo can have one.
     pub description: Option<String>,
+    /// The language of most of its files.
     pub language: Option<String>,
+    /// Always 0, which stands for unknown.
     pub stars: u32,
+    /// How many files were read.
     pub source_files: u32,
+    /// Its default branch, or else the revision's name.
     pub default_branch: String,
+    /// The commit that was scanned, or else 40 hex digits of a digest of the content.
     pub analyzed_sha: String,
+    /// The ISO time of that scan.
     pub analyzed_at: String,
+    /// How many of its records have text.
     pub error_count: u32,
 }
 

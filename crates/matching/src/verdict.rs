@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// What a match rests on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MatchType {
@@ -22,6 +23,7 @@ pub enum MatchType {
 pub struct Value {
     /// The source expression. Holes with nothing between them share one value, joined by ` + `.
     pub expression: String,
+    /// The text as it was pasted.
     pub value: String,
     /// The paste was cut inside the value.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -30,8 +30,11 @@ pub(crate) struct Search {
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Get {
+    /// A match's id.
     id: Option<String>,
+    /// In place of id: the owner/name.
     repo: Option<String>,
+    /// With repo: the last segment of a match's url.
     slug: Option<String>,
     /// A match's revision, if it is not the default one.
     rev: Option<String>,

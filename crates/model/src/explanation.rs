@@ -33,8 +33,10 @@ pub enum Origin {
     Imported,
 }
 
+/// The model that wrote an explanation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Authorship {
+    /// Its name.
     pub model: String,
     /// The commit whose code the model read.
     pub sha: String,

@@ -47,8 +47,10 @@ pub struct CodeFacts {
     pub is_invariant: bool,
 }
 
+/// A `catch` that takes the error.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Handler {
+    /// The line of the `catch`.
     pub line: u32,
     /// The template of what it logs instead, if that is one message.
     pub logs: Option<String>,
@@ -60,23 +62,31 @@ pub struct Handler {
 pub struct Place {
     /// With its class: `Kiln.fire`. Empty outside any function.
     pub function: String,
+    /// From the scanned root, with `/`.
     pub file_path: String,
+    /// From 1.
     pub line: u32,
 }
 
+/// A variable of the function.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Local {
+    /// As the guard spells it.
     pub name: String,
     /// The source text of its value.
     pub value: String,
 }
 
+/// A value that whoever runs the code can set.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Setting {
+    /// Where it is set.
     pub kind: SettingKind,
+    /// Its name there.
     pub key: String,
 }
 
+/// Where a setting is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SettingKind {
@@ -86,10 +96,13 @@ pub enum SettingKind {
     SystemProperty,
 }
 
+/// A field that a guard reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Field {
+    /// As it is declared.
     pub name: String,
+    /// Its declared type.
     pub type_name: Option<String>,
     /// The source text of the value that it is declared with.
     pub initial: Option<String>,
@@ -103,13 +116,17 @@ pub struct Field {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Write {
+    /// Where it stands.
     pub place: Place,
+    /// Its source text.
     pub code: String,
+    /// What it does to the field.
     pub effect: Effect,
     /// Calls of the public methods of its class that do it or lead to it: `light(fuel)`.
     pub callers: Vec<String>,
 }
 
+/// What a statement does to a field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
@@ -134,6 +151,7 @@ pub struct Route {
     pub is_public: bool,
 }
 
+/// A test that expects a message.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Test {
     /// The line that has the message.

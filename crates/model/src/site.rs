@@ -73,6 +73,7 @@ pub enum Role {
     Description,
 }
 
+/// How a site reports its error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorType {
@@ -85,7 +86,7 @@ pub enum ErrorType {
     Panic,
 }
 
-/// Ordered from the gravest.
+/// How grave an error is, the gravest first.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]

@@ -39,6 +39,7 @@ impl SearchRequest {
 /// Why a request failed.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ApiError {
+    /// A sentence for people.
     pub error: String,
 }
 
@@ -73,8 +74,8 @@ pub(crate) fn openapi(links: &Links) -> Value {
         json!({ "name": name, "in": "query", "required": name == "q", "schema": schema })
     };
 
-    let id =
-        json!({ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } });
+    let id = json!({ "type": "string", "description": "A record's id, or one that it once had." });
+    let id = json!({ "name": "id", "in": "path", "required": true, "schema": id });
     let by_id = json!([id, parameter("rev", "rev")]);
     let entry = operation("getError", "One record", by_id, types.subschema_for::<Entry>());
     let repos = operation("listRepos", "The repos", json!([]), types.subschema_for::<Repos>());
@@ -113,5 +114,24 @@ impl Website<'_> {
         let about = "This catalog as JSON, for programs and coding agents.";
         let base = self.links.base_url().map_or("https://HOST".to_owned(), ToString::to_string);
         Ok(ApiDocs { head: Head::new(self.links, "/api-docs/", "API", about), base }.render()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Hosting;
+
+    #[test]
+    fn every_type_and_field_has_a_description() {
+        let document = openapi(&Links::new(Hosting::Served, None, None));
+        let types = document["components"]["schemas"].as_object().unwrap();
+        assert!(types.contains_key("Match"));
+        for (name, schema) in types {
+            assert!(schema["description"].is_string(), "{name}");
+            for (field, schema) in schema["properties"].as_object().into_iter().flatten() {
+                assert!(schema["description"].is_string(), "{name}.{field}");
+            }
+        }
     }
 }
