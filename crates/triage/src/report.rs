@@ -29,6 +29,7 @@ pub struct Group {
     #[serde(flatten)]
     pub occurrences: Occurrences,
     /// How many of the events were matched with confidence.
+    #[serde(rename = "confidentCount")]
     pub confident: u64,
     pub values: Vec<Hole>,
 }
