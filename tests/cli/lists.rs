@@ -1,5 +1,10 @@
 //! `scan --list`.
 
+#[cfg(unix)]
+use std::fs;
+
+#[cfg(unix)]
+use crate::sandbox::Output;
 use crate::sandbox::{Sandbox, raising};
 
 #[test]
@@ -62,32 +67,45 @@ fn a_list_that_is_no_list_is_refused() {
     sandbox.refuses("scan --list repos.txt", "a line cannot have --help");
 }
 
+/// A scan of `repos.txt` with a stand-in for git, which holds `pipe` open for as long as it hangs.
 #[cfg(unix)]
-#[test]
-fn a_hang_or_a_crash_stops_nothing_else_and_leaves_nothing_behind() {
-    use std::fs;
-    use std::io::Read;
+fn with_faulty_git(sandbox: &Sandbox, flags: &str) -> std::process::Command {
     use std::os::unix::fs::PermissionsExt;
-    use std::process::Command;
 
-    use crate::sandbox::Output;
-
-    // This stands in for git. It holds a pipe open for as long as it hangs.
     let git = "#!/bin/sh\ncase \"$*\" in\n*hangs*) exec sleep 600 >\"$PIPE\";;\n\
                *crashes*) kill -9 $PPID;;\n*init*) exit 0;;\nesac\nexit 1";
-    let sandbox = Sandbox::new();
     sandbox.write("bin/git", git);
     fs::set_permissions(sandbox.path("bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
     fs::create_dir(sandbox.path("tmp")).unwrap();
-    let pipe = sandbox.path("pipe");
-    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let reader = std::thread::spawn(|| fs::File::open(pipe)?.read_to_end(&mut Vec::new()));
-    sandbox.write("kiln/shelf.py", raising("the shelf is full"));
-    sandbox.write("repos.txt", "file://ann:s3cret@/hangs\nfile:///crashes\nkiln");
-
-    let mut command = sandbox.throwsite("scan --list repos.txt --timeout 5");
+    assert!(sandbox.command("mkfifo").arg("pipe").status().unwrap().success());
+    let mut command = sandbox.throwsite(&format!("scan --list repos.txt {flags}"));
     let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
     command.env("PATH", path).env("TMPDIR", sandbox.path("tmp")).env("PIPE", sandbox.path("pipe"));
+    command
+}
+
+#[cfg(unix)]
+#[test]
+fn a_list_that_is_killed_takes_its_scan_and_its_clones_along() {
+    let sandbox = Sandbox::new();
+    sandbox.write("repos.txt", "file:///hangs");
+    let mut list = with_faulty_git(&sandbox, "--json").spawn().unwrap();
+    let pipe = fs::File::open(sandbox.path("pipe")).unwrap();
+    list.kill().unwrap();
+    list.wait().unwrap();
+    std::io::read_to_string(pipe).unwrap();
+    assert_eq!(fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hang_or_a_crash_stops_nothing_else_and_leaves_nothing_behind() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/shelf.py", raising("the shelf is full"));
+    sandbox.write("repos.txt", "file://ann:s3cret@/hangs\nfile:///crashes\nkiln");
+    let (command, pipe) = (with_faulty_git(&sandbox, "--timeout 5"), sandbox.path("pipe"));
+    let reader = std::thread::spawn(|| fs::read(pipe));
+
     let output = Output::of(command, "");
     assert!(output.stdout.ends_with("1 scanned, 0 unchanged, 2 failed\n"), "{}", output.stderr);
     let failed = sandbox.ok("list --failed");

@@ -1,17 +1,22 @@
 //! Runs one scan in a process of its own, which may crash or hang without harm to the rest.
 
 use std::fs::{self, File};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
+use std::process::{self, Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{env, io};
+use std::{env, io, thread};
 
 use serde::Deserialize;
 use throwsite_source::without_credentials;
 use wait_timeout::ChildExt;
 
 use super::entry::{Entry, FLAGS};
+use crate::commands::Outcome;
 use crate::store::Store;
+
+/// The variable that marks the scan of one line of a list, and names its scratch folder.
+pub(super) const SCRATCH: &str = "THROWSITE_LIST_SCRATCH";
 
 pub(super) struct Runner<'a> {
     pub(super) store: &'a Store,
@@ -58,12 +63,16 @@ impl Runner<'_> {
         let scratch = tempfile::Builder::new().prefix("throwsite-").tempdir()?;
         let [results, complaints] = ["stdout", "stderr"].map(|name| scratch.path().join(name));
         let mut command = Command::new(env::current_exe()?);
-        command.args(["scan", "--json", "--unattended"]).args(&entry.flags);
+        command.args(["scan", "--json"]).args(&entry.flags);
         command.args(self.flags.iter().filter(|flag| !entry.flags.iter().any(|own| own == *flag)));
         command.arg("--").arg(&entry.target).env("THROWSITE_CATALOG", &self.store.path);
-        command.envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path()))).env("NO_COLOR", "1");
-        command.stdin(Stdio::null()).stdout(File::create(&results)?);
+        command
+            .envs([SCRATCH, "TMPDIR", "TMP"].map(|name| (name, scratch.path())))
+            .env("NO_COLOR", "1");
+        command.stdin(Stdio::piped()).stdout(File::create(&results)?);
         let mut child = command.stderr(File::create(&complaints)?).spawn()?;
+        // The child goes on only while this is open, and waiting for it would close it.
+        let _lifeline = child.stdin.take();
 
         let started = Instant::now();
         let status = loop {
@@ -102,9 +111,19 @@ impl Runner<'_> {
 
 /// Called in the child. Without a terminal, `ssh` fails where it would wait for a password, and
 /// all that the child starts can be ended with it.
-pub(super) fn leave_terminal() {
+pub(super) fn detach(scratch: PathBuf) {
     #[cfg(unix)]
-    let _ = rustix::process::setsid();
+    let leads_group = rustix::process::setsid().is_ok();
+    // A hang-up no longer reaches this process. Its stdin ends when the list does, however that is.
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        let _ = fs::remove_dir_all(scratch);
+        #[cfg(unix)]
+        if leads_group {
+            let _ = rustix::process::kill_current_process_group(rustix::process::Signal::KILL);
+        }
+        process::exit(Outcome::Trouble as i32);
+    });
 }
 
 fn kill_with_descendants(child: &mut Child) -> io::Result<()> {

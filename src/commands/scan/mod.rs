@@ -30,9 +30,6 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 1800, conflicts_with = "targets")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
-    /// Marks the scan of one line of a list
-    #[arg(long, hide = true, conflicts_with = "list")]
-    unattended: bool,
     /// The repo's name [default: its origin's, or local/FOLDER]
     #[arg(long, value_name = "OWNER/NAME")]
     name: Option<String>,
@@ -54,8 +51,8 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     if let Some(path) = &args.list {
         return list::run(path, &args, store, out);
     }
-    if args.unattended {
-        child::leave_terminal();
+    if let Some(scratch) = std::env::var_os(child::SCRATCH) {
+        child::detach(scratch.into());
         ensure!(args.targets.len() == 1, "a line of a list has one target, then its flags");
     }
     ensure!(
