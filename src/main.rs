@@ -2,6 +2,7 @@
 
 mod commands;
 mod progress;
+mod signals;
 mod store;
 mod view;
 

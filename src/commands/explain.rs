@@ -134,7 +134,7 @@ fn preview(catalog: &Catalog, plan: &Plan, out: &mut dyn Write) -> Result<()> {
         anyhow::Ok(writeln!(out, "=== {id} {message}\n{}", Block(prompt))?)
     })?;
     out.flush()?;
-    let errors = view::counted(plan.wanted.len() as u64, "error");
+    let errors = view::counted(plan.wanted.len(), "error");
     let tokens = view::thousands(bytes / 4);
     view::note(&format!("Would ask about {errors}, in roughly {tokens} tokens. Nothing was sent."));
     Ok(())

@@ -1,14 +1,12 @@
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use indicatif::{HumanBytes, ProgressBar};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use throwsite_website::{BaseUrl, Hosting, Links};
 
 use super::Outcome;
+use crate::signals::stop_flag;
 use crate::store::Store;
 use crate::view::{self, counted};
 
@@ -42,12 +40,7 @@ fn report_url(text: &str) -> Result<String, &'static str> {
 
 pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
     let links = Links::new(Hosting::Exported, args.address.base_url, args.address.report_url);
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // The first signal lets the export tidy up, and a second does not wait for that.
-        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
+    let stop = stop_flag()?;
     let catalog = store.open()?;
     let spinner = ProgressBar::new_spinner();
     spinner.enable_steady_tick(std::time::Duration::from_millis(100));
@@ -57,8 +50,7 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     spinner.finish_and_clear();
     let exported = exported?;
 
-    let (errors, repos) = (exported.errors as u64, exported.repos as u64);
-    let (errors, repos) = (counted(errors, "error"), counted(repos, "repo"));
+    let (errors, repos) = (counted(exported.errors, "error"), counted(exported.repos, "repo"));
     let (files, size) = (counted(exported.files, "file"), HumanBytes(exported.bytes));
     writeln!(out, "Exported {errors} of {repos} to {}: {files}, {size}", args.folder.display())?;
     if let Some(old) = exported.set_aside {

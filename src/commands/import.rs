@@ -24,10 +24,10 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
     if args.json {
         view::json(out, &imported)?;
     } else {
-        write!(out, "Imported {}", counted(imported.errors as u64, "error"))?;
+        write!(out, "Imported {}", counted(imported.errors, "error"))?;
         match imported.rejected.len() {
             0 => writeln!(out)?,
-            rejected => writeln!(out, "; rejected {}", counted(rejected as u64, "record"))?,
+            rejected => writeln!(out, "; rejected {}", counted(rejected, "record"))?,
         }
     }
     Ok(if imported.rejected.is_empty() { Outcome::Success } else { Outcome::Trouble })

@@ -53,6 +53,6 @@ pub(crate) fn run(args: Args, store: &Store, out: &mut dyn Write) -> Result<Outc
 pub(super) fn find(catalog: &Catalog, name: &str) -> Result<Option<RecordKey>> {
     Ok(match name.trim().trim_matches('/').rsplit_once('/') {
         Some((repo, slug)) => catalog.key_of_slug(repo, slug)?,
-        None => catalog.key_of_id(&name.trim().to_ascii_lowercase())?,
+        None => catalog.key_of_id(name)?,
     })
 }

@@ -3,14 +3,13 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use throwsite_triage::{Input, Options, Progress, Report, Summary};
 
 use super::Outcome;
+use crate::signals::stop_flag;
 use crate::store::Store;
 use crate::view;
 
@@ -95,12 +94,7 @@ fn options(args: &Args) -> Result<Options> {
         ensure!(!io::stdin().is_terminal(), "name a log, or pipe one in: throwsite triage app.log");
         inputs.push(Input::Stdin);
     }
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM].into_iter().filter(|_| args.follow) {
-        // The first signal asks for the summary, and a second does not wait for it.
-        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
+    let stop = if args.follow { stop_flag()? } else { Arc::default() };
     let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let threads = args.threads.unwrap_or_else(cores);
     Ok(Options { inputs, follow: args.follow, event_lines: args.jsonl, threads, stop })

@@ -8,7 +8,7 @@ use throwsite_lookup::{Answer, Match, Value};
 use throwsite_model::Template;
 use throwsite_scan::Survey;
 
-use super::diagnostic::{Diagnostic, clipped, write_field};
+use super::diagnostic::{Diagnostic, in_brief, write_field};
 use super::prose::write_steps;
 use super::style::{BOLD, DIM, HOLE, WARNING};
 use super::survey::from_here;
@@ -94,7 +94,7 @@ fn value(value: &Value) -> String {
         (.., true) => "(empty)",
         _ => "",
     };
-    let (name, text) = (clipped(&value.expression), clipped(&value.value));
+    let (name, text) = (in_brief(&value.expression), in_brief(&value.value));
     format!("{HOLE}{name}{HOLE:#} = {text}{DIM}{note}{DIM:#}")
 }
 
@@ -108,11 +108,11 @@ fn write_rivals(out: &mut dyn Write, found: &Match, rivals: &[&Match]) -> io::Re
             if rival.repo == found.repo { String::new() } else { format!("{} ", rival.repo) };
         writeln!(out, "  {DIM}{id}{DIM:#}  {repo}{path}:{line}")?;
         if rival.template != found.template {
-            writeln!(out, "  {:16}  {}", "", clipped(&rival.template))?;
+            writeln!(out, "  {:16}  {}", "", in_brief(&rival.template))?;
         }
     }
     match found.ties.saturating_sub(rivals.len()) {
         0 => Ok(()),
-        more => writeln!(out, "  and {} as likely; raise --limit", counted(more as u64, "other")),
+        more => writeln!(out, "  and {} as likely; raise --limit", counted(more, "other")),
     }
 }

@@ -131,7 +131,7 @@ pub(super) fn write_field(
 }
 
 /// The text made safe, and cut if it is long.
-pub(super) fn clipped(text: &str) -> String {
+pub(super) fn in_brief(text: &str) -> String {
     match text.char_indices().nth(MAX_CHARS) {
         Some((end, _)) => format!("{}{DIM}…{DIM:#}", Inline(&text[..end])),
         None => Inline(text).to_string(),

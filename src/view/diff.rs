@@ -22,7 +22,7 @@ pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
         (diff.added.len(), "added"),
         (diff.unchanged, "unchanged"),
     ];
-    let counts = counts.map(|(count, word)| format!("{} {word}", thousands(count as u64)));
+    let counts = counts.map(|(count, word)| format!("{} {word}", thousands(count)));
     writeln!(out, "{BOLD}{repo}{BOLD:#} from {} to {}", Inline(old), Inline(new))?;
     writeln!(out, "{}", counts.join(", "))?;
 
@@ -64,7 +64,7 @@ fn write_moves(out: &mut dyn Write, moves: &[Change]) -> io::Result<()> {
     }
     for (route, changes) in routes {
         if let Some((from, to)) = route.filter(|_| changes.len() >= BULK_MOVE) {
-            let errors = counted(changes.len() as u64, "error");
+            let errors = counted(changes.len(), "error");
             writeln!(out, "  {errors} from {} to {}", Inline(from), Inline(to))?;
             continue;
         }

@@ -17,7 +17,9 @@ pub(crate) mod triage_page;
 use std::io::Write;
 
 pub(crate) use safe::{json, json_line, write_json};
-pub(crate) use throwsite_page::{Block, Inline, class_with_ancestor, qualified};
+pub(crate) use throwsite_page::{
+    Block, Inline, class_with_ancestor, counted, qualified, thousands,
+};
 
 /// Says on stderr what went wrong.
 pub(crate) fn complain(error: &anyhow::Error) {
@@ -28,15 +30,4 @@ pub(crate) fn complain(error: &anyhow::Error) {
 /// Says something on stderr that is no result.
 pub(crate) fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{}", Block(text));
-}
-
-/// `12,345`
-pub(crate) fn thousands(number: impl Into<u64>) -> String {
-    indicatif::HumanCount(number.into()).to_string()
-}
-
-/// `1 file`, `2 files`
-pub(crate) fn counted(number: impl Into<u64>, noun: &str) -> String {
-    let number = number.into();
-    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }

@@ -22,7 +22,7 @@ pub(crate) fn write(out: &mut dyn Write, catalog: &Catalog, query: &Query<'_>) -
             let names = searched.iter().take(NAMED_REPOS).map(|revision| &revision.info.repo[..]);
             let mut names = names.collect::<Vec<_>>().join(", ");
             if repos > NAMED_REPOS {
-                names += &format!(" and {}", counted((repos - NAMED_REPOS) as u64, "other repo"));
+                names += &format!(" and {}", counted(repos - NAMED_REPOS, "other repo"));
             }
             writeln!(out, " among the {} of {names}.", counted(errors, "error"))?;
         }

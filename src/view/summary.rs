@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -10,6 +11,28 @@ use throwsite_source::{Reason, Skipped};
 
 use super::style::{BOLD, DIM, GOOD, WARNING};
 use super::{Inline, counted, thousands};
+
+/// The first line about a scan.
+pub(crate) struct Headline<'a> {
+    pub(crate) is_unchanged: bool,
+    pub(crate) subject: &'a str,
+    pub(crate) detail: Option<&'a str>,
+    pub(crate) errors: u64,
+    pub(crate) files: u64,
+    pub(crate) took: Duration,
+}
+
+impl fmt::Display for Headline<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.is_unchanged { "Unchanged" } else { "Scanned" };
+        write!(f, "{GOOD}{verb}{GOOD:#} {BOLD}{}{BOLD:#}", Inline(self.subject))?;
+        if let Some(detail) = self.detail {
+            write!(f, " ({})", Inline(detail))?;
+        }
+        let (errors, files) = (counted(self.errors, "error"), counted(self.files, "file"));
+        write!(f, ": {errors} in {files}, {:.1} s", self.took.as_secs_f32())
+    }
+}
 
 pub(crate) fn write(out: &mut dyn Write, report: &Report, took: Duration) -> io::Result<()> {
     write_headline(out, report, took)?;
@@ -40,8 +63,7 @@ pub(crate) fn write(out: &mut dyn Write, report: &Report, took: Duration) -> io:
     for (reason, paths) in reasons {
         let folders = paths.iter().filter(|skipped| skipped.path.ends_with('/')).count();
         let counts = [(paths.len() - folders, "file"), (folders, "folder")];
-        let counts =
-            counts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n as u64, noun));
+        let counts = counts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun));
         let (counts, why) = (counts.collect::<Vec<_>>().join(" and "), reason.describe());
         let (first, more) = (Inline(&paths[0].path), if paths.len() > 1 { ", …" } else { "" });
         writeln!(out, "  {DIM}skipped{DIM:#}  {counts} {why} {DIM}({first}{more}){DIM:#}")?;
@@ -53,14 +75,15 @@ pub(crate) fn write(out: &mut dyn Write, report: &Report, took: Duration) -> io:
 pub(crate) fn write_many(out: &mut dyn Write, scans: &[Done], took: Duration) -> io::Result<()> {
     let reports: Vec<_> = scans.iter().filter_map(|scan| scan.result.as_ref().ok()).collect();
     let total = |of: fn(&Report) -> u32| reports.iter().map(|r| u64::from(of(r))).sum::<u64>();
-    let verb = if reports.iter().all(|r| r.unchanged) { "Unchanged" } else { "Scanned" };
-    let (repos, seconds) = (counted(reports.len() as u64, "package"), took.as_secs_f32());
-    let errors = counted(total(|report| report.error_count), "error");
-    let files = counted(total(|report| report.source_files), "file");
-    writeln!(
-        out,
-        "{GOOD}{verb}{GOOD:#} {BOLD}{repos}{BOLD:#}: {errors} in {files}, {seconds:.1} s"
-    )?;
+    let headline = Headline {
+        is_unchanged: reports.iter().all(|report| report.unchanged),
+        subject: &counted(reports.len(), "package"),
+        detail: None,
+        errors: total(|report| report.error_count),
+        files: total(|report| report.source_files),
+        took,
+    };
+    writeln!(out, "{headline}")?;
 
     let (mut new, mut empty, mut failed, mut partial) =
         <(Vec<_>, Vec<_>, Vec<_>, Vec<_>)>::default();
@@ -110,15 +133,15 @@ pub(crate) fn write_headline(
     report: &Report,
     took: Duration,
 ) -> io::Result<()> {
-    let verb = if report.unchanged { "Unchanged" } else { "Scanned" };
-    let (repo, revision) = (&report.repo, Inline(&report.revision));
-    let (errors, files) =
-        (counted(report.error_count, "error"), counted(report.source_files, "file"));
-    let seconds = took.as_secs_f32();
-    writeln!(
-        out,
-        "{GOOD}{verb}{GOOD:#} {BOLD}{repo}{BOLD:#} ({revision}): {errors} in {files}, {seconds:.1} s"
-    )
+    let headline = Headline {
+        is_unchanged: report.unchanged,
+        subject: &report.repo,
+        detail: Some(&report.revision),
+        errors: report.error_count.into(),
+        files: report.source_files.into(),
+        took,
+    };
+    writeln!(out, "{headline}")
 }
 
 pub(crate) fn write_trouble(out: &mut dyn Write, report: &Report) -> io::Result<()> {

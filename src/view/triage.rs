@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use throwsite_page::clipped;
 use throwsite_triage::{Group, Hole, Occurrences, Report, Seen, Unmatched};
 
 use super::style::{BOLD, DIM, ERROR, GUTTER, HOLE, PLAIN, WARNING};
@@ -93,7 +94,7 @@ pub(super) fn doubt(group: &Group) -> Option<String> {
 
 /// `12 values`
 pub(super) fn variety(hole: &Hole) -> String {
-    hole.distinct.map_or("many values".to_owned(), |distinct| counted(distinct as u64, "value"))
+    hole.distinct.map_or("many values".to_owned(), |distinct| counted(distinct, "value"))
 }
 
 struct Table<'a> {
@@ -115,11 +116,7 @@ impl Table<'_> {
         }
         rows.iter().take(self.top).try_for_each(|item| row(self, out, item))?;
         if rows.len() > self.top {
-            writeln!(
-                out,
-                "{DIM}and {} more; see --top{DIM:#}",
-                thousands((rows.len() - self.top) as u64)
-            )?;
+            writeln!(out, "{DIM}and {} more; see --top{DIM:#}", thousands(rows.len() - self.top))?;
         }
         Ok(())
     }
@@ -148,7 +145,7 @@ impl Table<'_> {
     fn shape(&self, out: &mut dyn Write, shape: &Unmatched) -> io::Result<()> {
         self.first_line(out, &shape.occurrences, &shape.shape)?;
         let origin =
-            shape.origin.as_ref().map(|origin| format!(", from {}", shortened(origin, TEXT_WIDTH)));
+            shape.origin.as_ref().map(|origin| format!(", from {}", clipped(origin, TEXT_WIDTH)));
         let details = period(&shape.occurrences, self.report) + &origin.unwrap_or_default();
         writeln!(out, "{}{DIM}{}{DIM:#}", self.indent(), Inline(&details))
     }
@@ -165,7 +162,7 @@ impl Table<'_> {
             _ => ERROR,
         };
         let (count, width) = (thousands(occurrences.count), self.count_width);
-        let (bars, text) = (sparkline(&occurrences.timeline), shortened(text, TEXT_WIDTH));
+        let (bars, text) = (sparkline(&occurrences.timeline), clipped(text, TEXT_WIDTH));
         writeln!(
             out,
             "{style}{count:>width$}{style:#}  {GUTTER}{bars}{GUTTER:#}  {BOLD}{}{BOLD:#}",
@@ -200,18 +197,11 @@ fn sparkline(counts: &[u64]) -> String {
     format!("{:TIMELINE_WIDTH$}", columns.iter().map(bar).collect::<String>())
 }
 
-fn shortened(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// Ids and paths mostly differ at their ends, so this leaves out the middle.
 fn abridged(text: &str, most: usize) -> String {
     let end = text.char_indices().nth_back(most / 2).map_or(0, |(at, _)| at);
     match text.chars().nth(most + 2) {
-        Some(_) => shortened(text, most / 2) + &text[end..],
+        Some(_) => clipped(text, most / 2) + &text[end..],
         None => text.to_owned(),
     }
 }

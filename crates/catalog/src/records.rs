@@ -115,11 +115,11 @@ impl Catalog {
         Ok(records)
     }
 
-    /// The record that has this id, or once had it.
+    /// The record that has this id, or once had it. The id may be as a person typed it.
     pub fn key_of_id(&self, id: &str) -> Result<Option<RecordKey>> {
         let query = "SELECT key FROM records WHERE id = ?1
                      UNION ALL SELECT record FROM aliases WHERE id = ?1";
-        self.select_key(query, [id])
+        self.select_key(query, [id.trim().to_ascii_lowercase()])
     }
 
     /// The record that has this slug, or once had it.

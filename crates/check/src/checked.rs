@@ -33,7 +33,7 @@ impl Checked {
     }
 
     /// Whether what passed says what the error means or what to do. Less is not worth a label.
-    pub fn is_usable(&self) -> bool {
+    pub(crate) fn is_usable(&self) -> bool {
         !self.passed.documentation.is_empty() || !self.passed.solutions.is_empty()
     }
 

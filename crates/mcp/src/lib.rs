@@ -1,9 +1,11 @@
 //! The tools that coding agents call, over MCP.
 
-mod local;
+mod brief;
 mod project;
 mod reading;
+mod save;
 mod tools;
+mod triage;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -9,12 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use throwsite_catalog::Catalog;
 use throwsite_lookup::{Query, Scope, lookup};
-use throwsite_model::code_span;
-use throwsite_page::Inline;
-use throwsite_scan::{Done, Error, Request, Survey, dependencies, scan_all};
+use throwsite_page::inline_code;
+use throwsite_scan::{Done, Error, Request, Survey, at_home, dependencies, scan_all};
 
-use crate::local::at_home;
-use crate::reading::present;
+use crate::brief::present;
 use crate::tools::Texts;
 
 /// Of the packages that one command would get. A fresh checkout lacks hundreds.
@@ -104,7 +102,7 @@ fn answer(
     if let (Some(best), Some(lines)) = (chains.iter().flatten().next(), texts.last_mut())
         && let Some(file) = survey.file(&best.repo, &best.revision, &best.file_path)
     {
-        let file = code_span(&Inline(&file.to_string_lossy()).to_string());
+        let file = inline_code(&file.to_string_lossy());
         *lines += &format!("\nThe first match is installed at {file}.");
     }
     Ok(texts)

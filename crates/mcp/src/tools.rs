@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use throwsite_catalog::Catalog;
 
-use crate::{Caller, Tools, local, project, reading};
+use crate::{Caller, Tools, project, reading, save, triage};
 
 /// What a tool answers: a few pieces of text.
 pub(crate) type Texts = Vec<String>;
@@ -44,13 +44,13 @@ pub(crate) fn offered_to(caller: Caller) -> Vec<Tool> {
                  finds the line of a crash in the exact versions that the project has installed.",
                 writes().open_world(false),
             ),
-            tool::<local::Triage>(
+            tool::<triage::Triage>(
                 "triage_log",
                 "Reduces a local log file of any size to its commonest errors, each with its \
                  count and source line.",
                 reads(),
             ),
-            tool::<local::Save>(
+            tool::<save::Save>(
                 "save_explanation",
                 "Saves your explanation on an error's page. Read get_error first. Each part is \
                  checked against the source, and one that fails is left out and named.",
@@ -98,11 +98,11 @@ impl Tools {
             }
             "save_explanation" => {
                 let save = read(arguments)?;
-                self.write(|catalog| local::save(catalog, save)).await
+                self.write(|catalog| save::save(catalog, save)).await
             }
             "triage_log" => {
                 let (triage, catalog) = (read(arguments)?, self.catalog.clone());
-                tokio::task::spawn_blocking(move || local::triage(&catalog, triage)).await?
+                tokio::task::spawn_blocking(move || triage::triage(&catalog, triage)).await?
             }
             _ => bail!("there is no tool {name}"),
         }

@@ -1,10 +1,10 @@
 //! One record as a Markdown page. Text that we did not write is escaped, or stands in code.
 
 use throwsite_lookup::Entry;
-use throwsite_model::{Language, Span, code_span, spans};
+use throwsite_model::{Language, Span, spans};
 
 use crate::wording::{self, class_with_ancestor};
-use crate::{Block, Inline, Piece, Section, sections};
+use crate::{Block, Inline, Piece, Section, inline_code as code, sections};
 
 /// The whole page. A section with nothing to say is left out.
 pub fn markdown(entry: &Entry) -> String {
@@ -61,8 +61,7 @@ fn piece(piece: &Piece) -> String {
 
 fn permalink(Entry { record, .. }: &Entry) -> Option<String> {
     let url = &record.github_url;
-    let host = url.strip_prefix("https://").or(url.strip_prefix("http://"))?.split('/').next()?;
-    let host = if host == "github.com" { "GitHub".to_owned() } else { escaped(host) };
+    let host = escaped(wording::host_of(url)?);
     let url = Inline(url).to_string().replace('<', "%3C").replace('>', "%3E");
     let sha = escaped(&format!("{:.10}", record.analyzed_sha));
     Some(format!("[View on {host}](<{url}>) (pinned to {sha})"))
@@ -96,10 +95,6 @@ fn escaped(text: &str) -> String {
         escaped.push(c);
     }
     escaped
-}
-
-fn code(text: &str) -> String {
-    code_span(&Inline(text).to_string())
 }
 
 fn fenced(tag: &str, text: &str) -> String {

@@ -3,6 +3,8 @@
 use throwsite_lookup::{Entry, FamilyFacts};
 use throwsite_model::{Action, Authorship, Field, Place, Route, Write, code_span as code};
 
+use crate::counted;
+
 /// What stands in place of the source of compiled code.
 pub const NO_SOURCE: &str =
     "There is no source for this class. Its names and conditions are worked out from bytecode.";
@@ -90,11 +92,17 @@ pub fn place(place: &Place) -> String {
     if place.function.is_empty() { line } else { format!("{} ({line})", code(&place.function)) }
 }
 
+/// Where "View on …" leads. Only a web address has a host, and may become a link.
+pub fn host_of(url: &str) -> Option<&str> {
+    let host = url.strip_prefix("https://").or(url.strip_prefix("http://"))?.split('/').next()?;
+    Some(if host == "github.com" { "GitHub" } else { host })
+}
+
 /// `12 errors in 3 libraries of this catalog`
 pub fn family_size(family: &FamilyFacts) -> String {
-    let errors = if family.errors == 1 { "error" } else { "errors" };
-    let libraries = if family.libraries == 1 { "library" } else { "libraries" };
-    format!("{} {errors} in {} {libraries} of this catalog", family.errors, family.libraries)
+    let (errors, libraries) =
+        (counted(family.errors, "error"), counted(family.libraries, "library"));
+    format!("{errors} in {libraries} of this catalog")
 }
 
 /// A line of prose that says where the explanation came from.

@@ -8,6 +8,7 @@ mod report;
 mod run;
 mod units;
 
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -22,4 +23,11 @@ pub fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: OnceLock<ThreadPool> = OnceLock::new();
     let build = || ThreadPoolBuilder::new().stack_size(throwsite_sites::STACK_SIZE).build();
     POOL.get_or_init(|| build().expect("the system refused to start threads")).install(work)
+}
+
+/// Expands a leading `~`, for a path that no shell has read.
+pub fn at_home(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let expanded = path.strip_prefix("~").ok().zip(std::env::home_dir());
+    expanded.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }

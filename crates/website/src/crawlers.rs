@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use askama::Template;
 use throwsite_catalog::Revision;
+use throwsite_page::counted;
 
 use crate::routes::family_paths;
-use crate::{Error, Links, Result, Website, html};
+use crate::{Error, Links, Result, Website};
 
 /// The most that the sitemap protocol allows in one file.
 const SITEMAP_URLS: usize = 50_000;
@@ -99,7 +100,7 @@ impl Website<'_> {
         text += &link("Families", "/info/", "kinds of failure that recur across libraries");
         text += "\n## Repos\n\n";
         for Revision { info, error_count, .. } in self.catalog.repos()? {
-            let errors = html::counted(&error_count, "error", "errors");
+            let errors = counted(error_count, "error");
             text += &link(&info.repo, &format!("/{}/", info.repo), &errors);
         }
         Ok(text)

@@ -4,7 +4,7 @@ use askama::Template;
 use serde_json::json;
 use throwsite_catalog::StoredRecord;
 use throwsite_lookup::{Entry, ErrorRecord, Facts, SiteFacts};
-use throwsite_page::{Piece, Section};
+use throwsite_page::{Piece, Section, clipped, host_of};
 
 use crate::html::{self, Html};
 use crate::layout::Head;
@@ -51,11 +51,11 @@ impl Website<'_> {
             html::source(&text, &record.file_path, start..=end, is_site)
         });
 
-        let title = format!("{} ({})", html::clipped(&facts.template, 80), record.repo);
+        let title = format!("{} ({})", clipped(&facts.template, 80), record.repo);
         let about = record.documentation.replace('`', "").replace('\n', " ");
         let head = Head::new(self.links, &path, &title, &about);
         let article = json!({
-            "headline": html::clipped(&facts.template, 100),
+            "headline": clipped(&facts.template, 100),
             "dateModified": record.content_changed_at,
             "keywords": record.tags,
             "about": { "@type": "SoftwareSourceCode", "name": record.repo },
@@ -64,6 +64,7 @@ impl Website<'_> {
         sections.retain(|section| !LINKED_SECTIONS.contains(&section.heading));
         let has_meaning = !record.documentation.trim().is_empty();
         let (before_source, after_source) = sections.split_at(usize::from(has_meaning));
+        let host = stored.permalink(0, 0).and(host_of(&record.github_url));
         let page = ErrorPage {
             head: head.describing("TechArticle", article),
             entry,
@@ -72,7 +73,7 @@ impl Website<'_> {
             rev: if stored.revision.is_default { "" } else { &facts.revision },
             path: &path,
             source,
-            permalink: stored.permalink(0, 0).and(permalink(&record.github_url)),
+            permalink: host.map(|host| Permalink { host, url: &record.github_url }),
             sites: sites(entry),
             before_source,
             after_source,
@@ -97,12 +98,6 @@ impl ErrorPage<'_> {
     fn json_link(&self) -> String {
         self.in_revision(&format!("/api/errors/{}", self.record.id), self.rev)
     }
-}
-
-/// Only a web address becomes a link.
-fn permalink(url: &str) -> Option<Permalink<'_>> {
-    let host = url.strip_prefix("https://").or(url.strip_prefix("http://"))?.split('/').next()?;
-    Some(Permalink { host: if host == "github.com" { "GitHub" } else { host }, url })
 }
 
 /// A line of prose for each site with its guard, and then only the lines of the rest.

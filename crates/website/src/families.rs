@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use askama::Template;
 use serde_json::json;
 use throwsite_families::Family;
+use throwsite_page::counted;
 
 use crate::layout::Head;
 use crate::listing::Row;
@@ -43,8 +44,8 @@ impl Counted {
         if self.errors == 0 {
             return "No errors in this catalog".to_owned();
         }
-        let libraries = html::counted(&self.libraries, "library", "libraries");
-        format!("{} in {libraries}", html::counted(&self.errors, "error", "errors"))
+        let libraries = counted(self.libraries, "library");
+        format!("{} in {libraries}", counted(self.errors, "error"))
     }
 }
 

@@ -7,7 +7,7 @@ use html_escape::encode_text;
 use throwsite_highlight::{Kind, Line};
 use throwsite_lookup::Value;
 use throwsite_model::{Language, Part, Span, Template, spans};
-use throwsite_page::Block;
+use throwsite_page::{Block, clipped};
 
 /// Longer lines of source are cut, so that a page stays small. JSON has them whole.
 const LINE_CHARS: usize = 200;
@@ -39,12 +39,6 @@ impl Html {
         self.push(open, &clipped(text, chars), close);
         *room = chars.checked_sub(text.chars().count());
     }
-}
-
-pub(crate) fn clipped(text: &str, chars: usize) -> String {
-    text.char_indices()
-        .nth(chars)
-        .map_or_else(|| text.into(), |(at, _)| format!("{}…", &text[..at]))
 }
 
 /// Text with its control characters spelled out.
@@ -178,21 +172,6 @@ pub(crate) fn json(value: &serde_json::Value) -> Html {
     Html(value.to_string().replace('<', r"\u003c"))
 }
 
-/// `12,345`
-pub(crate) fn thousands(number: &impl ToString) -> String {
-    let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits
-}
-
-/// `1 error`, `2 errors`
-pub(crate) fn counted(number: &impl ToString, one: &str, many: &str) -> String {
-    let number = thousands(number);
-    format!("{number} {}", if number == "1" { one } else { many })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -213,10 +192,5 @@ mod tests {
                         <span data-line=\"3\">\n</span>\
                         <mark data-line=\"4\">  y&lt;<i class=n>1</i>\n</mark>";
         assert!(html.contains(expected), "{html}");
-    }
-
-    #[test]
-    fn digits_are_grouped_in_threes() {
-        assert_eq!([999, 1000, 1234567].map(|n| thousands(&n)), ["999", "1,000", "1,234,567"]);
     }
 }

@@ -3,6 +3,7 @@
 use askama::Template;
 use serde_json::json;
 use throwsite_catalog::Revision;
+use throwsite_page::clipped;
 
 use crate::families::Counted;
 use crate::html::{self, Html};
@@ -23,12 +24,12 @@ pub(crate) struct Head<'a> {
 
 impl<'a> Head<'a> {
     pub(crate) fn new(links: &'a Links, path: &str, title: &str, description: &str) -> Head<'a> {
-        let (description, canonical) = (html::clipped(description, 200), links.absolute(path));
+        let (description, canonical) = (clipped(description, 200), links.absolute(path));
         Head { description, canonical: Some(canonical), ..Head::unlisted(links, title) }
     }
 
     pub(crate) fn unlisted(links: &'a Links, title: &str) -> Head<'a> {
-        let title = html::clipped(title, 120);
+        let title = clipped(title, 120);
         Head { links, title, description: String::new(), canonical: None, linked_data: None }
     }
 

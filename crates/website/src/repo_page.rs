@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 use askama::Template;
 use serde_json::json;
 use throwsite_catalog::Revision;
+use throwsite_page::{counted, thousands};
 
 use crate::layout::Head;
 use crate::listing::{PAGE_SIZE, Pager, Row, paged};
 use crate::routes::Parameters;
-use crate::{Result, Website, find_revision, html};
+use crate::{Result, Website, find_revision};
 
 /// A menu offers only the commonest values. Words find the others.
 const CHOICES: usize = 150;
@@ -72,7 +73,7 @@ impl Website<'_> {
         let kept = ["q", "severity", "class", "family", "rev"].map(|name| (name, asked.get(name)));
         let found = passing("").count();
         let pager = Pager::new(page, found, |page| self.links.with(&paged(&path, page), &kept))?;
-        let errors = html::counted(&revision.error_count, "error", "errors");
+        let errors = counted(revision.error_count, "error");
         let about = format!("The {errors} that {repo} can raise, each with its source and fixes.");
         let head = Head::new(self.links, &paged(&path, page), &format!("Errors of {repo}"), &about);
         let page = RepoPage {
@@ -102,7 +103,7 @@ impl<'a> Menu<'a> {
         counts.sort_by_key(|&(value, count)| (value != chosen, Reverse(count)));
         let choice = |(value, count): (&'a str, usize)| {
             let family = throwsite_families::get(value).filter(|_| name == "family");
-            (value, format!("{} ({})", family.map_or(value, |f| f.title), html::thousands(&count)))
+            (value, format!("{} ({})", family.map_or(value, |f| f.title), thousands(count)))
         };
         let choices = counts.into_iter().take(CHOICES).map(choice);
         let choices = [("", "Any".to_owned())].into_iter().chain(choices).collect();

@@ -119,7 +119,7 @@ impl Website<'_> {
     }
 
     fn entry_by_id(&self, id: &str, rev: Option<&str>) -> Result<Entry> {
-        let key = self.catalog.key_of_id(&id.to_ascii_lowercase())?;
+        let key = self.catalog.key_of_id(id)?;
         self.entry(key.ok_or_else(|| missing("no record has this id"))?, rev)
     }
 

@@ -13,7 +13,7 @@
 <id>{{ url }}#{{ repo.info.sha }}</id>
 <link href="{{ url }}"/>
 <updated>{{ repo.analyzed_at }}</updated>
-<summary>{{ html::counted(&repo.error_count, "error", "errors") }}</summary>
+<summary>{{ throwsite_page::counted(repo.error_count, "error") }}</summary>
 </entry>
 {% endfor -%}
 </feed>

@@ -1,11 +1,12 @@
 //! A list file: one target a line, each with the flags that are about one target.
 
 use std::collections::HashSet;
+use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use throwsite_scan::at_home;
 use throwsite_source::{decode, without_credentials};
 
 const MAX_LIST_BYTES: u64 = 16 << 20;
@@ -54,14 +55,15 @@ impl Entry {
         let cuts = ends.chain([line.len()]).map(|at| (line[..at].trim_end(), &line[at..]));
         let quoted = |quote| line.strip_prefix(quote)?.split_once(quote);
         // A path that exists may itself hold what looks like a flag or a comment.
-        let existing = || cuts.clone().rfind(|(target, _)| Path::new(&at_home(target)).exists());
+        let existing = || cuts.clone().rfind(|(target, _)| at_home(target).exists());
         let (target, rest) = quoted('"')
             .or_else(|| quoted('\''))
             .or_else(existing)
             .or_else(|| cuts.clone().next())?;
         let flags = rest.split_whitespace().take_while(|word| !word.starts_with('#'));
         let flags = flags.flat_map(|word| word.splitn(2, '=')).map(|w| w.trim_matches(['"', '\'']));
-        Some(Entry { target: at_home(target), flags: flags.map(str::to_owned).collect() })
+        let target = at_home(target).display().to_string();
+        Some(Entry { target, flags: flags.map(str::to_owned).collect() })
     }
 
     /// A flag such as `--help` or `--catalog` would end well with nothing in this catalog.
@@ -82,10 +84,4 @@ pub(super) fn key(target: &str, name: Option<&str>, rev: Option<&str>) -> String
     let flags = [("name", name), ("rev", rev)].into_iter();
     let flags = flags.filter_map(|(flag, value)| Some(format!(" --{flag} {}", value?)));
     path.unwrap_or_else(|_| without_credentials(target)) + &flags.collect::<String>()
-}
-
-/// No shell reads the list, so `~` is expanded here.
-fn at_home(target: &str) -> String {
-    let path = target.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
-    path.map_or_else(|| target.to_owned(), |path| path.display().to_string())
 }

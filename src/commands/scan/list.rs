@@ -2,22 +2,22 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use signal_hook::consts::TERM_SIGNALS;
 use throwsite_source::without_credentials;
 
 use super::child::{Ended, Runner};
 use super::{Args, entry};
 use crate::commands::Outcome;
 use crate::progress::Bar;
+use crate::signals::stop_flag;
 use crate::store::Store;
-use crate::view::style::{BOLD, DIM, GOOD};
-use crate::view::{self, Inline, counted};
+use crate::view::style::DIM;
+use crate::view::summary::Headline;
+use crate::view::{self, counted};
 
 pub(super) fn run(path: &Path, args: &Args, store: &Store, out: &mut dyn Write) -> Result<Outcome> {
     let entries = entry::read(path)?;
@@ -25,10 +25,7 @@ pub(super) fn run(path: &Path, args: &Args, store: &Store, out: &mut dyn Write) 
     let mut catalog = store.open()?;
     let list = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     catalog.set_list(&list.to_string_lossy(), &Vec::from_iter(keys.iter().map(String::as_str)))?;
-    let is_stopped = Arc::new(AtomicBool::new(false));
-    for signal in TERM_SIGNALS {
-        signal_hook::flag::register(*signal, Arc::clone(&is_stopped))?;
-    }
+    let is_stopped = stop_flag()?;
     let timeout = Duration::from_secs(args.timeout);
     let flags = [("--all-logs", args.all_logs), ("--deps", args.deps)];
     let flags = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).collect();
@@ -65,7 +62,7 @@ pub(super) fn run(path: &Path, args: &Args, store: &Store, out: &mut dyn Write) 
         unchanged += usize::from(ended.errors.is_empty() && is_unchanged(&ended));
     }
     if !args.json {
-        let (targets, scanned) = (counted(total as u64, "target"), total - unchanged - failed);
+        let (targets, scanned) = (counted(total, "target"), total - unchanged - failed);
         writeln!(out, "{targets}: {scanned} scanned, {unchanged} unchanged, {failed} failed")?;
         out.flush()?;
     }
@@ -82,16 +79,17 @@ fn is_unchanged(ended: &Ended) -> bool {
 
 fn headline(ended: &Ended, target: &str, started: Instant) -> String {
     let all = || ended.scanned.iter().map(|(one, _)| one);
-    let verb = if is_unchanged(ended) { "Unchanged" } else { "Scanned" };
     let (subject, detail) = match &ended.scanned[..] {
         [(one, _)] => (one.repo.clone(), one.revision.clone()),
-        many => (without_credentials(target), counted(many.len() as u64, "package")),
+        many => (without_credentials(target), counted(many.len(), "package")),
     };
-    let (subject, detail) = (Inline(&subject), Inline(&detail));
-    let errors = counted(all().map(|one| one.error_count).sum::<u64>(), "error");
-    let files = counted(all().map(|one| one.source_files).sum::<u64>(), "file");
-    let seconds = started.elapsed().as_secs_f32();
-    format!(
-        "{GOOD}{verb}{GOOD:#} {BOLD}{subject}{BOLD:#} ({detail}): {errors} in {files}, {seconds:.1} s"
-    )
+    let headline = Headline {
+        is_unchanged: is_unchanged(ended),
+        subject: &subject,
+        detail: Some(&detail),
+        errors: all().map(|one| one.error_count).sum(),
+        files: all().map(|one| one.source_files).sum(),
+        took: started.elapsed(),
+    };
+    headline.to_string()
 }

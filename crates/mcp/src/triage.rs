@@ -1,4 +1,4 @@
-//! The tools that use this machine's files or write prose. Only stdio has them.
+//! The tool that sums up a log of this machine. Only stdio has it.
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -9,8 +9,7 @@ use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use throwsite_catalog::Catalog;
-use throwsite_check::{Draft, Library, Subject};
+use throwsite_scan::at_home;
 use throwsite_triage::{Group, Input, Options, Progress, Unmatched};
 
 use crate::tools::Texts;
@@ -21,34 +20,6 @@ pub(crate) struct Triage {
     path: PathBuf,
     /// The most errors to give, 10 by default.
     limit: Option<usize>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(transform = add_draft)]
-pub(crate) struct Save {
-    /// The error's id.
-    id: String,
-    /// The name of the model that you are, which the page shows.
-    model: Option<String>,
-    /// The revision that you read, if it is not the default one.
-    rev: Option<String>,
-    #[serde(flatten)]
-    #[schemars(skip)]
-    draft: Draft,
-}
-
-/// The parts are those that `explain` asks a model for, but here each may be left out.
-fn add_draft(schema: &mut schemars::Schema) {
-    let own = schema.get_mut("properties").and_then(|properties| properties.as_object_mut());
-    if let (Some(own), Some(parts)) = (own, Draft::schema()["properties"].as_object()) {
-        own.extend(parts.clone());
-    }
-}
-
-/// No shell stands between an agent and us to expand `~`.
-pub(crate) fn at_home(path: &Path) -> PathBuf {
-    let expanded = path.strip_prefix("~").ok().zip(std::env::home_dir());
-    expanded.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 pub(crate) fn triage(catalog: &Path, triage: Triage) -> Result<Texts> {
@@ -99,23 +70,4 @@ fn shape(Unmatched { occurrences, .. }: &Unmatched) -> serde_json::Value {
         "example": format!("{:.200}", occurrences.example),
         "firstLine": occurrences.first_seen.line,
     })
-}
-
-pub(crate) fn save(catalog: &mut Catalog, save: Save) -> Result<Texts> {
-    let key = catalog.key_of_id(&save.id)?;
-    let states =
-        catalog.states(key.context("there is no such error; search_error gives the ids")?)?;
-    let rev = save.rev.as_deref().filter(|rev| !rev.is_empty());
-    let stored = states.iter().find(|state| rev.is_none_or(|rev| state.revision.is_called(rev)));
-    let stored = stored.context("the error is not in that revision")?;
-    ensure!(stored.record.has_text(), "this error has no text, and so no page to explain");
-
-    let library = Library::read(catalog, &stored.revision)?;
-    let checked = Subject::read(catalog, &library, stored)?.check(&save.draft);
-    let model = save.model.filter(|model| !model.trim().is_empty());
-    let model = format!("{:.100}", model.as_deref().unwrap_or("a coding agent"));
-    let saved = checked.save(catalog, stored, &model)?;
-    let outcome = json!({ "saved": saved, "rejected": checked.findings() });
-    ensure!(saved, "nothing was saved: documentation or solutions must pass the checks. {outcome}");
-    Ok(vec![outcome.to_string()])
 }
