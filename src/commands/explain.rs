@@ -45,7 +45,7 @@ pub(crate) struct Args {
     /// How many requests run at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=128))]
     jobs: u16,
-    /// The longest reply
+    /// The longest reply, in tokens
     #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
     max_tokens: u32,
     /// How long to wait for one reply

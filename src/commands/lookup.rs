@@ -27,10 +27,10 @@ pub(crate) struct Args {
     /// A message, a stack trace or a piece of a log [default: stdin]
     #[arg(conflicts_with = "batch")]
     text: Vec<String>,
-    /// Scan this folder, file, git URL or OWNER/NAME first, and answer from it
+    /// Scan this folder, or any other target of `scan`, and answer from it
     #[arg(long = "in", value_name = "TARGET", conflicts_with = "repo")]
     target: Option<String>,
-    /// Also scan and answer from the versions that it has installed [default TARGET: .]
+    /// Also scan and answer from the versions that it has installed [default: --in .]
     #[arg(long, conflicts_with_all = ["repo", "rev"])]
     deps: bool,
     /// The name to scan that target under

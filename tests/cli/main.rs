@@ -4,6 +4,7 @@ mod archives;
 mod catalog;
 mod deps;
 mod diff;
+mod docs;
 mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
