@@ -4,13 +4,12 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
 use clap::builder::RangedU64ValueParser;
-use encoding_rs_io::DecodeReaderBytes;
 use serde::Deserialize;
 use serde_json::json;
 use throwsite_catalog::Catalog;
 use throwsite_lookup::{Query, Searcher, lookup};
 use throwsite_scan::Request;
-use throwsite_source::decode;
+use throwsite_source::{decode, decoded};
 
 use super::deps::Project;
 use super::{Outcome, revision, scan};
@@ -161,7 +160,7 @@ fn batch(catalog: &Catalog, query: Query<'_>, out: &mut dyn Write) -> Result<Out
             serde_json::from_str(line).context(r#"expected {"text": "..."}"#)?;
         Ok(searcher.lookup(&Query { text: &question.text, ..query })?)
     };
-    let mut input = BufReader::new(DecodeReaderBytes::new(io::stdin().lock()));
+    let mut input = BufReader::new(decoded(io::stdin().lock()));
     let mut outcome = Outcome::Success;
     for number in 1u64.. {
         let mut bytes = Vec::new();
@@ -170,10 +169,12 @@ fn batch(catalog: &Catalog, query: Query<'_>, out: &mut dyn Write) -> Result<Out
             break;
         }
         ensure_fits(&bytes)?;
-        if bytes.trim_ascii().is_empty() {
+        // Joined files have a byte-order mark at each seam.
+        let line = str::from_utf8(&bytes)?.trim_start_matches('\u{feff}').trim_end();
+        if line.is_empty() {
             continue;
         }
-        match answer(&decode(&bytes)).with_context(|| format!("line {number}")) {
+        match answer(line).with_context(|| format!("line {number}")) {
             Ok(answer) => view::json_line(out, &answer)?,
             Err(error) => {
                 view::complain(&error);

@@ -59,9 +59,9 @@ async fn search(
 ) -> Reply {
     let request = match method {
         Method::POST => {
-            let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+            let json = throwsite_source::decode(&body);
             let expected = |error| format!(r#"expected JSON like {{"text": "..."}}: {error}"#);
-            serde_json::from_slice(json).map_err(expected).map_err(Failure::bad_request)?
+            serde_json::from_str(&json).map_err(expected).map_err(Failure::bad_request)?
         }
         _ => read_form(query.unwrap_or_default().as_bytes())?,
     };

@@ -14,6 +14,7 @@ mod registry;
 mod remote;
 mod skip;
 mod target;
+mod text;
 mod tree;
 
 pub use archive::{Entry, Visitor, read_archive, read_archive_from};
@@ -24,20 +25,10 @@ pub use package::{Ecosystem, Identity, go_escaped};
 pub use remote::without_credentials;
 pub use skip::{Reason, Skipped};
 pub use target::{Source, Target};
+pub use text::{decode, decoded};
 pub use tree::{SourceFile, Tree};
 
 /// A folder that is deleted with the value.
 fn scratch() -> Result<tempfile::TempDir> {
     tempfile::Builder::new().prefix("throwsite-").tempdir().map_err(Error::io(std::env::temp_dir()))
-}
-
-/// Bytes as text: UTF-8, or UTF-16 after its byte-order mark, with U+FFFD for each stray byte and
-/// with Unix line ends.
-pub fn decode(bytes: &[u8]) -> String {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.into_owned()
-    }
 }

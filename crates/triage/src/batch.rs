@@ -93,6 +93,7 @@ impl Cutter {
         self.lines += 1;
         let is_cut = bytes.len() > MAX_LINE_BYTES;
         let bytes = &bytes[..bytes.len().min(MAX_LINE_BYTES)];
+        // The log is decoded, but a cut can fall inside a character.
         let line =
             str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         let line = line.trim_end_matches('\r');

@@ -5,8 +5,6 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::PathBuf;
 use std::sync::mpsc::SyncSender;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use crate::follow::Follower;
 
 pub(crate) const CHUNK_BYTES: usize = 128 << 10;
@@ -87,8 +85,7 @@ fn send_all(mut reader: impl Read, send: &impl Fn(Feed) -> bool) -> io::Result<(
 }
 
 fn send_text(reader: impl Read, send: &impl Fn(Feed) -> bool) -> io::Result<bool> {
-    let mut text =
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    let mut text = throwsite_source::decoded(reader);
     let mut buffer = vec![0; CHUNK_BYTES];
     loop {
         match text.read(&mut buffer) {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempPath};
-use throwsite_source::without_credentials;
+use throwsite_source::{decoded, without_credentials};
 use ureq::Agent;
 
 use crate::format::{Listed, Measured};
@@ -133,7 +133,7 @@ impl Fetched {
                 Some("zstd") => Box::new(zstd::Decoder::new(file)?),
                 Some(other) => return Err(io::Error::other(format!("unknown encoding {other:?}"))),
             };
-            let text = encoding_rs_io::DecodeReaderBytes::new(unpacked);
+            let text = decoded(unpacked);
             Ok(BufReader::with_capacity(1 << 16, Bounded(text.take(MAX_BYTES + 1))))
         };
         open().map_err(|error| Error::reading(&self.place, error))
