@@ -22,7 +22,9 @@ pub(crate) fn undo_certain(text: &str) -> Cow<'_, str> {
         return Cow::Owned(undo_marks(&lines.collect::<Vec<_>>().join("\n")).into_owned());
     }
     // A container's strings are undone when they are read.
-    if crate::fields::is_container(text) { Cow::Borrowed(text) } else { undo_marks(text) }
+    let text = if crate::fields::is_container(text) { text.into() } else { undo_marks(text) };
+    // Mail programs and issue trackers keep a trace's spaces by making them no-break ones.
+    if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text }
 }
 
 const DOCKER_RECORD: &str = "{\"log\":\"";

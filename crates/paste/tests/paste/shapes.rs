@@ -45,9 +45,10 @@ const INNER: [Shape; 14] = [
 ];
 
 /// What carries the text to the reader.
-const OUTER: [Shape; 11] = [
+const OUTER: [Shape; 12] = [
     |text| text.to_owned(),
     |text| text.replace('\n', "\r\n"),
+    |text| text.replace(' ', "\u{a0}"),
     |text| format!("```text\n{text}\n```"),
     |text| format!("`{text}`"),
     |text| each_line(text, |_, line| format!("> {line}\n>")),
