@@ -64,6 +64,7 @@ fn pypi_gives_the_latest_wheel_once_and_only_with_its_digest() {
     assert_says(run("scan pkg:pypi/oven"), 2, "no such project on 127.0.0.1");
     server.reply("/simple/oven/", "401 Unauthorized");
     assert_says(run("scan pkg:pypi/oven"), 2, "401 Unauthorized, given your credentials");
+    assert_says(run("scan pkg:pypi/kiln-glaze@1.10.0"), 0, "Scanned");
     let catalog = std::fs::read(sandbox.path("catalog.db")).unwrap();
     assert!(!String::from_utf8_lossy(&catalog).contains("s3cret"));
 }

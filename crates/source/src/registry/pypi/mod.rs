@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
+use throwsite_model::Version;
 
 use super::client::{Client, Page, resolve};
 use super::digest::Digest;
@@ -54,8 +55,13 @@ impl Registry for Project {
 
     fn download(&self, version: &str, folder: &Path) -> Result<Saved> {
         let (index, all) = self.distributions()?;
-        let files = all.into_iter().filter(|file| file.version == version);
-        let file = files.min_by_key(|file| (file.is_yanked, file.preference));
+        // As for pip, `1.16` is `1.16.0`.
+        let wanted = Version::parse(version);
+        let is_wanted =
+            |it: &str| it == version || wanted.is_some() && Version::parse(it) == wanted;
+        let files = all.into_iter().filter(|file| is_wanted(&file.version));
+        let file =
+            files.min_by_key(|file| (file.version != version, file.is_yanked, file.preference));
         let file = file.ok_or_else(|| no_such_version(version, self))?;
         index.save(&file.url, folder.join("distribution"), file.digest)
     }
