@@ -55,6 +55,17 @@ public class Studio {
         });
     }
 
+    void mark(char c) {
+        if (c == '/' || '9' < c && c != 127) throw new Error("no such mark");
+        //= Error | no such mark | Studio.mark | c == '/' || '9' < c && c != 127
+        switch (c) {
+            case '\n':
+                throw new Error("a mark is one line");
+                //= Error | a mark is one line | Studio.mark | switch (c) … case '\n'
+            default:
+        }
+    }
+
     int fire(Cone cone, double heat) throws IOException {
         assert pots > 0 : "the kiln is empty";
         //= AssertionError | the kiln is empty | Studio.fire | pots <= 0

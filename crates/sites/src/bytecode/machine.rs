@@ -289,10 +289,7 @@ impl<'c> Machine<'_, '_, 'c> {
             Against::Null => (last, self.add(Term::Null, "")),
             Against::Operand => (self.pop(), last),
         };
-        let b = match self.lifting.terms[a].descriptor {
-            "Z" => self.lifting.terms.coerce(b, "Z"),
-            _ => b,
-        };
+        let (a, b) = (self.lifting.terms.like(a, b), self.lifting.terms.like(b, a));
         self.add(Term::Binary(operator, a, b), "Z")
     }
 }

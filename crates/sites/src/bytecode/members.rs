@@ -260,9 +260,10 @@ impl<'c> Machine<'_, '_, 'c> {
             None => Term::Int(key.into()),
         };
         let terms = &mut self.lifting.terms;
-        (
-            Some(subject),
-            cases.iter().map(|(key, _)| Some(terms.compose(label((*key)?), ""))).collect(),
-        )
+        let mut add = |key| {
+            let label = terms.compose(label(key), "");
+            terms.like(label, subject)
+        };
+        (Some(subject), cases.iter().map(|(key, _)| key.map(&mut add)).collect())
     }
 }

@@ -151,6 +151,16 @@ impl<'c> Terms<'c> {
         self.coerce_within(id, descriptor, 4)
     }
 
+    /// An operand as it is written beside this one: `'/'` where that is a character.
+    pub(super) fn like(&mut self, id: Id, other: Id) -> Id {
+        match (self[other].descriptor, &self[id].term) {
+            ("Z", _) => self.coerce(id, "Z"),
+            // Others are mostly written as numbers.
+            ("C", Term::Int(9 | 10 | 13 | 32..=126)) => self.coerce(id, "C"),
+            _ => id,
+        }
+    }
+
     fn coerce_within(&mut self, id: Id, descriptor: &'c str, levels: u8) -> Id {
         let term = match (&self[id].term, descriptor) {
             (&Term::Int(value @ (0 | 1)), "Z") => Term::Bool(value == 1),

@@ -114,7 +114,11 @@ impl<'c> Writer<'c> {
             Term::Int(value) => self.spelled(value, Kind::Number),
             Term::Real(value) => self.spelled(format_args!("{value:?}"), Kind::Number),
             Term::Text(text) => {
-                self.spelled(format_args!("{text:?}"), Kind::Literal((&**text).into()))
+                let kind = Kind::Literal((&**text).into());
+                match text.parse::<char>().ok().filter(|_| terms[id].descriptor == "C") {
+                    Some(c) => self.spelled(format_args!("{c:?}"), kind),
+                    None => self.spelled(format_args!("{text:?}"), kind),
+                }
             }
             Term::This => self.spelled("this", Kind::This),
             Term::Super => self.spelled("super", Kind::Super),
