@@ -8,7 +8,7 @@ use throwsite_sites::{File, Options};
 /// A file's records. Each template must read back as it was written.
 pub fn records(file: File<'_>) -> Vec<Record> {
     let options = Options { all_logs: true, ..Options::default() };
-    let records = throwsite_sites::records("local/kiln", &[file], &[], &options).concat();
+    let records = throwsite_sites::records("local/kiln", &[file], &[], &options).by_file.concat();
     for site in records.iter().flat_map(|record| &record.sites) {
         assert!(site.start_line <= site.end_line);
         for template in &site.templates {

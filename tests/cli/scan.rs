@@ -73,6 +73,16 @@ fn a_file_gives_the_same_records_however_it_was_saved() {
 }
 
 #[test]
+fn a_message_in_a_legacy_encoding_is_named_and_a_comment_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kiln/a.py", b"# \xd2\xa4\xd2\xd1\xc2\xfa\nraise OSError('the kiln is full')\n");
+    assert_eq!(sandbox.json("scan kiln")["warnings"], serde_json::json!([]));
+    sandbox.write("kiln/b.py", b"\nraise OSError('the caf\xe9 is closed')\n");
+    let warning = sandbox.json("scan kiln")["warnings"][0].to_string();
+    assert!(warning.contains("not UTF-8 spoil the message at b.py:2;"), "{warning}");
+}
+
+#[test]
 fn only_what_is_inside_the_tree_decides_what_is_skipped() {
     let sandbox = Sandbox::new();
     sandbox.write(".gitignore", "*\n");
@@ -135,6 +145,8 @@ fn throwsite_toml_chooses_paths() {
     sandbox.refuses("scan kiln", "unknown field `exlude`, expected one of `include`, `exclude`");
     sandbox.write("kiln/throwsite.toml", "exclude = ['[a']");
     sandbox.refuses("scan kiln", "unclosed character class");
+    sandbox.write("kiln/throwsite.toml", r"exclude = ['\[id\].py', 'out\*.py']");
+    sandbox.refuses("scan kiln", r"write out\*.py with / between folders");
     assert_eq!(sandbox.column("local/kiln", "filePath").len(), 2);
 }
 

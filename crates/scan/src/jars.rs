@@ -7,7 +7,7 @@ use throwsite_model::{Language, Site};
 use throwsite_sites::{Classes, File, Lifted, Options, ParseError, Unit};
 use throwsite_source::{Jar, JarFiles, Jars, Reason, Skipped, SourceFile};
 
-use crate::run::Found;
+use crate::run::{Found, records_of};
 use crate::{Error, Progress};
 
 /// Each file of code once, from the first JAR that has it, as on a class path.
@@ -32,7 +32,8 @@ pub(crate) fn records(
         };
         progress(Progress::Extracting);
         let options = Options { all_logs, ..Options::default() };
-        let records = throwsite_sites::records(repo, &code.files(), &[], &options);
+        let (records, too_costly) = records_of(repo, &code.files(), &[], &options);
+        skipped.extend(too_costly);
         skipped.append(&mut code.skipped);
         let files = code.parts.into_par_iter().zip(records).map(|(part, records)| {
             let text = (part.is_source && !records.is_empty()).then(|| part.text.into());

@@ -6,8 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use throwsite_catalog::{Catalog, NewFile, NewRevision, Revision, RevisionInfo, Units};
 use throwsite_model::{Language, Record, Site};
-use throwsite_sites::{File, Helper, Options, TestFile, VERSION};
-use throwsite_source::{Source, repo_name};
+use throwsite_sites::{File, Helper, Options, Records, TestFile, VERSION};
+use throwsite_source::{Reason, Skipped, Source, repo_name};
 
 use crate::replacing::Held;
 use crate::units::{self, Parsed};
@@ -16,6 +16,7 @@ use crate::{Error, Progress, Report, jars, with_deep_stacks};
 type Tree = throwsite_source::Tree<Helper>;
 
 const UNCHECKED: &str = "no digest was at hand for the download, so it was read unchecked";
+const TOO_COSTLY: &str = "its messages, conditions or chains of helpers are too many and too long";
 const SOURCE_LOST: &str =
     "this replaced a scan that had source; put the sources JAR beside this one to have it again";
 
@@ -114,9 +115,11 @@ pub(crate) fn scan_source(
             }
             warnings.extend(held.loses_source_to(&found).then(|| SOURCE_LOST.to_owned()));
         }
-        let (revision, report) = with_deep_stacks(|| gather(info(&jars.digest(), &state), found));
+        let (revision, mut report) =
+            with_deep_stacks(|| gather(info(&jars.digest(), &state), found));
+        report.warnings.append(&mut warnings);
         let parsed_files = report.source_files;
-        return store(revision, Report { parsed_files, skipped, warnings, ..report });
+        return store(revision, Report { parsed_files, skipped, ..report });
     }
 
     let tree: Tree = with_deep_stacks(|| source.read(throwsite_sites::reads))?;
@@ -131,9 +134,10 @@ pub(crate) fn scan_source(
     let permalink = tree.commit.as_ref().and_then(|commit| source.permalink(commit));
     let info = RevisionInfo { permalink, ..info(&tree.sha, &tree.state) };
     let known = catalog().units(&info.repo);
-    let (revision, units, report) =
+    let (revision, units, mut report) =
         with_deep_stacks(|| analyze(tree, info, known, all_logs, progress));
-    let report = store(revision, Report { warnings, ..report })?;
+    report.warnings.append(&mut warnings);
+    let report = store(revision, report)?;
     catalog().keep_units(&report.repo, &units);
     Ok(report)
 }
@@ -182,7 +186,7 @@ fn analyze(
     let options = Options { all_logs, helpers: tree.helpers };
     let tests: Vec<_> =
         tree.tests.iter().map(|f| TestFile { path: &f.path, text: &f.text }).collect();
-    let records = throwsite_sites::records(&info.repo, &files_of(&parsed), &tests, &options);
+    let (records, too_costly) = records_of(&info.repo, &files_of(&parsed), &tests, &options);
     drop(tree.tests);
 
     let found = parsed.files.into_par_iter().zip(records).map(|((file, _), records)| {
@@ -190,8 +194,20 @@ fn analyze(
         Found { path, text, committed: file.committed, records }
     });
     let (revision, report) = gather(info, found.collect());
-    let skipped = [tree.skipped, parsed.skipped].concat();
+    let skipped = [tree.skipped, parsed.skipped, too_costly].concat();
     (revision, parsed.cache, Report { parsed_files: parsed.fresh, skipped, ..report })
+}
+
+/// The records of each file, and the files that were given up on.
+pub(crate) fn records_of(
+    repo: &str,
+    files: &[File<'_>],
+    tests: &[TestFile<'_>],
+    options: &Options,
+) -> (Vec<Vec<Record>>, Vec<Skipped>) {
+    let Records { by_file, too_costly } = throwsite_sites::records(repo, files, tests, options);
+    let skip = |at: usize| Skipped::new(files[at].path, Reason::TooCostly).because(TOO_COSTLY);
+    (by_file, too_costly.into_iter().map(skip).collect())
 }
 
 /// One file's records.
@@ -215,6 +231,7 @@ fn gather(mut info: RevisionInfo, mut found: Vec<Found<'_>>) -> (NewRevision, Re
         report.sites += 1;
         report.sites_without_text += u32::from(!site.has_text());
     }
+    report.warnings.extend(garbled(&found));
     let main_language = report.languages.iter().max_by_key(|(_, files)| **files);
     info.language = main_language.map(|(name, _)| name.to_string());
     info.source_files = report.source_files;
@@ -225,6 +242,23 @@ fn gather(mut info: RevisionInfo, mut found: Vec<Found<'_>>) -> (NewRevision, Re
     let records = files.iter().flat_map(NewFile::records);
     report.error_count = records.filter(|record| record.has_text()).count() as u32;
     (NewRevision { info, files }, report)
+}
+
+/// Says which messages lost characters in decoding, since no paste will match those.
+fn garbled(found: &[Found<'_>]) -> Option<String> {
+    let is_garbled =
+        |record: &&Record| record.template().literals().any(|it| it.contains('\u{fffd}'));
+    let mut records = found.iter().flat_map(|file| &file.records).filter(is_garbled);
+    let first = records.next()?;
+    let (path, line) = (&first.file_path, first.lead().start_line);
+    let more = match records.count() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    Some(format!(
+        "bytes that are not UTF-8 spoil the message at {path}:{line}{more}; \
+         save the file that holds the text as UTF-8"
+    ))
 }
 
 /// Gives each record with text its family and its related records.

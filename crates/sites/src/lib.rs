@@ -26,7 +26,7 @@ pub use helper::Helper;
 pub use outline::{Mention, is_standard_class, snippet_parses};
 
 /// Changes whenever the same text could give another unit or other sites.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The stack that a thread needs for anything in this crate, dropping a [`Unit`] included.
 pub const STACK_SIZE: usize = 256 << 20;
@@ -40,8 +40,8 @@ pub enum ParseError {
     TooDeep,
     #[error("too tangled to parse")]
     TooTangled,
-    #[error("not a valid message catalog")]
-    BadCatalog,
+    #[error("not a valid message catalog: {0}")]
+    BadCatalog(String),
 }
 
 /// One file of a code base.
@@ -86,29 +86,39 @@ pub fn syntax_tree(path: &str, text: &str) -> String {
     syntax.map_or_else(|error| format!("{error}\n"), |syntax| syntax.outline())
 }
 
-/// The sites of each file, in the order of their lines.
+/// The sites of each file, in the order of their lines. A file that is too costly has none.
 pub fn extract(files: &[File<'_>], options: &Options) -> Vec<Vec<Site>> {
     let symbols = symbols::Symbols::new(files);
     let sites = |file: usize| {
-        let mut sites = eval::sites(&symbols, file, options);
+        let mut sites = eval::sites(&symbols, file, options).unwrap_or_default();
         bytecode::relocate_sites(&files[file].unit.lines, &mut sites);
         sites
     };
     (0..files.len()).into_par_iter().map(sites).collect()
 }
 
-/// The records of each file, with their facts.
+/// What [`records`] finds.
+pub struct Records {
+    /// Those of each file, with their facts.
+    pub by_file: Vec<Vec<Record>>,
+    /// The positions of the files that have none because they would take too much work.
+    pub too_costly: Vec<usize>,
+}
+
 pub fn records(
     repo: &str,
     files: &[File<'_>],
     tests: &[TestFile<'_>],
     options: &Options,
-) -> Vec<Vec<Record>> {
+) -> Records {
     let symbols = symbols::Symbols::new(files);
-    let group =
-        |file: usize| Record::group(repo, files[file].path, eval::sites(&symbols, file, options));
-    let mut records: Vec<_> = (0..files.len()).into_par_iter().map(group).collect();
-    facts::add(&symbols, &mut records, tests);
-    bytecode::relocate_records(&symbols, &mut records);
-    records
+    let group = |file: usize| {
+        Some(Record::group(repo, files[file].path, eval::sites(&symbols, file, options)?))
+    };
+    let found: Vec<_> = (0..files.len()).into_par_iter().map(group).collect();
+    let too_costly = (0..files.len()).filter(|&file| found[file].is_none()).collect();
+    let mut by_file: Vec<_> = found.into_iter().map(Option::unwrap_or_default).collect();
+    facts::add(&symbols, &mut by_file, tests);
+    bytecode::relocate_records(&symbols, &mut by_file);
+    Records { by_file, too_costly }
 }

@@ -30,6 +30,10 @@ pub(crate) struct Choices {
 pub(crate) fn parse<H: DeserializeOwned>(text: &str) -> Result<(Choices, Vec<H>)> {
     let config: Config<H> = toml::from_str(text)
         .map_err(|error| Error::Config(error.to_string().trim_end().to_owned()))?;
+    if let Some(pattern) = config.include.iter().chain(&config.exclude).find(|p| is_windows_path(p))
+    {
+        return Err(Error::Config(format!("write {pattern} with / between folders, not \\")));
+    }
     let patterns = |lines: &[String]| {
         let mut builder = GitignoreBuilder::new(".");
         builder.allow_unclosed_class(false);
@@ -46,6 +50,12 @@ pub(crate) fn parse<H: DeserializeOwned>(text: &str) -> Result<(Choices, Vec<H>)
     let stems = config.include.iter().filter_map(stem).filter(|stem| !stem.is_empty()).collect();
     let (include, exclude) = (patterns(&config.include)?, patterns(&config.exclude)?);
     Ok((Choices { include, exclude, stems }, config.helpers))
+}
+
+/// In a pattern a backslash escapes, so `src\old` would match only a file named `srcold`.
+fn is_windows_path(pattern: &str) -> bool {
+    let escapes = |rest: &str| rest.starts_with(['[', ']', '{', '}', '#', '!', '?', ' ']);
+    !pattern.split('\\').skip(1).all(escapes)
 }
 
 /// People write `./src` for what an ignore file spells `/src`.

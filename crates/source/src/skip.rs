@@ -35,6 +35,7 @@ pub enum Reason {
     Submodule,
     Binary,
     TooLarge,
+    TooCostly,
     Unreadable,
     Unparsable,
 }
@@ -55,6 +56,7 @@ impl Reason {
             Reason::Submodule => "in a git submodule",
             Reason::Binary => "of binary data",
             Reason::TooLarge => "over the size limit",
+            Reason::TooCostly => "over the limit on work",
             Reason::Unreadable => "that could not be read",
             Reason::Unparsable => "that could not be parsed",
         }

@@ -77,7 +77,7 @@ fn damaged_classes_never_panic() {
                 let lifted = classes.lift(path).unwrap();
                 let file = File { path, text: &lifted.text, unit: &lifted.unit };
                 let records = throwsite_sites::records("a/b", &[file], &[], &Options::default());
-                with_records += usize::from(records[0].len() > 5);
+                with_records += usize::from(records.by_file[0].len() > 5);
             }
         });
     }

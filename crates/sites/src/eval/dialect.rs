@@ -23,6 +23,8 @@ pub(super) enum Token<'t> {
     Print(&'static str),
     /// An argument that is used up without being printed, as by `%*d`.
     Skip,
+    /// The next argument is the one at this position, as after Go's `%[2]`.
+    Jump(usize),
     Slot {
         key: Key<'t>,
         verbatim: bool,
@@ -100,13 +102,15 @@ fn printf<'t>(text: &'t str, out: &mut Vec<Token<'t>>) -> Option<usize> {
     }
     let options =
         rest.bytes().take(24).take_while(|byte| b"-+ #0123456789.*,'<".contains(byte)).count();
-    let stars = rest[..options].matches('*').count();
+    // PHP's `%'*9s` pads with stars.
+    let stars = rest[..options].matches('*').count() - rest[..options].matches("'*").count();
     if rest.starts_with('<') {
         key = Key::Other;
     }
     rest = &rest[options..];
+    let mut jump = None;
     if let Some((index, after)) = enclosed(rest, "[", "]") {
-        (key, rest) = (Key::At(index.parse::<usize>().ok()?.checked_sub(1)?), after);
+        (jump, rest) = (Some(Token::Jump(index.parse::<usize>().ok()?.checked_sub(1)?)), after);
     }
     let sized = ["hh", "ll", "I64", "h", "l", "L", "z", "j"]
         .iter()
@@ -116,8 +120,11 @@ fn printf<'t>(text: &'t str, out: &mut Vec<Token<'t>>) -> Option<usize> {
         .unwrap_or(rest);
     let conversion =
         rest.chars().next().filter(|c| c.is_ascii_alphabetic() || (*c == '%' && options == 0))?;
-    let written = &text[..=text.len() - rest.len()];
-    out.extend((0..stars).map(|_| Token::Skip));
+    // Java's `%tY` and C's `%td` have two letters. After Go's `%t`, one more only widens the hole.
+    let is_pair =
+        "tT".contains(conversion) && rest[1..].starts_with(|c: char| c.is_ascii_alphabetic());
+    let written = &text[..=text.len() - rest.len() + usize::from(is_pair)];
+    out.extend((0..stars).map(|_| Token::Skip).chain(jump));
     out.push(match conversion {
         '%' => Token::Print("%"),
         'n' => Token::Print("\n"),
@@ -146,11 +153,14 @@ fn braces<'t>(text: &'t str, out: &mut Vec<Token<'t>>) -> Option<usize> {
         _ => return None,
     };
     let written = &text[..inside.len() + 2];
+    // Rust's `{:.*}` takes its precision before the value, and Python's `{:{}}` its width after it.
+    out.extend(inside.contains(".*").then_some(Token::Skip));
     out.push(Token::Slot {
         key,
         verbatim: field == inside && !field.contains(['.', '[']),
         written,
     });
+    out.extend(inside.matches("{}").map(|_| Token::Skip));
     Some(written.len())
 }
 
@@ -222,6 +232,7 @@ mod tests {
             Token::Keep(range) => text[range].to_owned(),
             Token::Print(text) => text.to_owned(),
             Token::Skip => "<skip>".to_owned(),
+            Token::Jump(at) => format!("<jump {at}>"),
             Token::Slot { key, .. } => format!("<{key:?}>").replace('"', ""),
         };
         dialect.tokens(text).into_iter().map(spell).collect()
@@ -231,7 +242,8 @@ mod tests {
     fn printf_in_its_many_forms() {
         let read = |text| read(Dialect::Printf, text);
         assert_eq!(read("%-5.2f%% of %lu at %zu%n"), "<Next>% of <Next> at <Next>\n");
-        assert_eq!(read("%2$s %[1]q %(pot)r %{a}b"), "<At(1)> <At(0)> <Named(pot)> <Named(a)>b");
+        assert_eq!(read("%2$s %(pot)r %{a}b"), "<At(1)> <Named(pot)> <Named(a)>b");
+        assert_eq!(read("%[3]q %tY"), "<jump 2><Next> <Next>");
         assert_eq!(read("%.*s: %m, 100%"), "<skip><Next>: <Other>, 100%");
     }
 

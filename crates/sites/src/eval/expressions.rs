@@ -1,5 +1,6 @@
 //! Evaluates expressions, assignments and declarations.
 
+use super::effort::Work;
 use super::value::{Data, Deferred, Place, Scope, Text, Value, Written};
 use super::{Dialect, Frame, Walker};
 use crate::form::{Expr, Kind, Operator};
@@ -7,6 +8,15 @@ use crate::form::{Expr, Kind, Operator};
 impl<'a> Walker<'a> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Value<'a> {
         let place = self.place(expr.span);
+        if self.effort.is_spent() {
+            return Value::unknown(place);
+        }
+        let value = self.within_steps(place, expr);
+        self.effort.pay(Work::Weight, value.text_weight());
+        value
+    }
+
+    fn within_steps(&mut self, place: Place, expr: &'a Expr) -> Value<'a> {
         if self.depth() > 0 {
             return if self.take_step() {
                 self.value_of_expr(place, expr)
@@ -22,6 +32,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn take_step(&mut self) -> bool {
+        self.effort.pay(Work::Step, 1);
         self.steps_left = self.steps_left.saturating_sub(1);
         self.steps_left > 0
     }

@@ -24,7 +24,15 @@ impl<'a> Walker<'a> {
 
     pub(super) fn dialect_of(&self, text: &Text<'a>) -> Option<Dialect> {
         let mut dialects = [&Dialect::Mustache].into_iter().chain(self.rules().dialects).copied();
-        let is_escaped_brace = |literal: &str| literal.contains("{{{") || literal.contains("{{}}");
+        // Beside a placeholder of a language that has no other dialect, `{{a}}` prints as `{a}`.
+        let is_own = |literal: &str| {
+            self.rules().dialects == [Dialect::Braces] && Dialect::Braces.fits(literal)
+        };
+        let is_escaped_brace = |literal: &str| {
+            literal.contains("{{{")
+                || literal.contains("{{}}")
+                || (literal.contains("{{") && is_own(literal))
+        };
         dialects.find(|&dialect| {
             let mut literals = text.literals();
             literals.any(|literal| {
@@ -56,7 +64,7 @@ impl<'a> Walker<'a> {
         {
             return whole.clone();
         }
-        let mut next = 0;
+        let mut next = 0_usize;
         for piece in &format.pieces {
             let Piece::Literal(literal, given) = piece else {
                 text.push_piece(piece.clone());
@@ -71,7 +79,8 @@ impl<'a> Walker<'a> {
                     Token::Print(printed) => {
                         text.push_piece(Piece::Literal(printed.into(), given.clone()))
                     }
-                    Token::Skip => next += 1,
+                    Token::Skip => next = next.saturating_add(1),
+                    Token::Jump(at) => next = at,
                     Token::Slot { key, verbatim, written } => {
                         let value = self.argument_for(key, args, &mut next);
                         text.fill_slot(value, verbatim, given.as_ref(), key, written);
@@ -96,10 +105,7 @@ impl<'a> Walker<'a> {
             {
                 None
             }
-            Key::Next => {
-                *next += 1;
-                positional.nth(*next - 1).cloned()
-            }
+            Key::Next => positional.nth(std::mem::replace(next, next.saturating_add(1))).cloned(),
             Key::At(at)
                 if args.is_empty()
                     && self.rules().named_placeholders == NamedPlaceholders::Variables =>

@@ -1,6 +1,7 @@
 //! Works out the texts that a value, or a call's arguments, stand for as an error's message.
 
 use super::Walker;
+use super::effort::Work;
 use super::replies::sentence_in;
 use super::rows::Style;
 use super::value::{Argument, Data, Deferred, Text, Value};
@@ -13,6 +14,7 @@ impl<'a> Walker<'a> {
     /// Each text that a message can be. None if it cannot be known.
     pub(super) fn texts(&mut self, message: &Value<'a>) -> Vec<Text<'a>> {
         let message = self.as_message(message);
+        self.effort.pay(Work::KeptByte, message.text_weight());
         let known = message.alternatives().iter().filter_map(Value::as_text);
         known.map(|text| self.filled(text, MAX_LEVELS)).collect()
     }

@@ -11,6 +11,7 @@ mod conventions;
 mod decide;
 mod describe;
 mod dialect;
+mod effort;
 mod expressions;
 mod flow;
 mod force;
@@ -39,6 +40,7 @@ pub(crate) use rows::{Op, Raise, Row, SHARED_ROWS, Test};
 use rustc_hash::FxHashMap;
 use throwsite_model::Site;
 
+use self::effort::Effort;
 use self::guard::Guard;
 use self::locals::Locals;
 use self::raise::Found;
@@ -48,10 +50,15 @@ use crate::form::{Function, Span, Variable};
 use crate::languages::Rules;
 use crate::symbols::{FileId, Symbols};
 
-pub(crate) fn sites<'a>(symbols: &'a Symbols<'a>, file: FileId, options: &'a Options) -> Vec<Site> {
+/// Gives nothing for a file that takes too much effort.
+pub(crate) fn sites<'a>(
+    symbols: &'a Symbols<'a>,
+    file: FileId,
+    options: &'a Options,
+) -> Option<Vec<Site>> {
     let source = &symbols.sources[file];
     if source.rules.is_none() {
-        return Vec::new();
+        return Some(Vec::new());
     }
     let mut walker = Walker {
         symbols,
@@ -59,12 +66,14 @@ pub(crate) fn sites<'a>(symbols: &'a Symbols<'a>, file: FileId, options: &'a Opt
         frame: Frame::new(Scope { file, owner: None, in_function: false }),
         entered: Vec::new(),
         steps_left: 0,
+        effort: Effort::for_file(source.text),
         classes: Vec::new(),
         variables: FxHashMap::default(),
         found: Vec::new(),
     };
     walker.eval(&source.unit.body);
-    walker.report()
+    let sites = walker.report();
+    (!walker.effort.is_spent()).then_some(sites)
 }
 
 struct Walker<'a> {
@@ -75,6 +84,7 @@ struct Walker<'a> {
     entered: Vec<Place>,
     /// How many more expressions those may evaluate.
     steps_left: u32,
+    effort: Effort,
     /// The classes around the file's own code, outermost first.
     classes: Vec<&'a str>,
     /// The values of the fields and globals met so far.

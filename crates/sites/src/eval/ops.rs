@@ -16,8 +16,9 @@ impl<'a> Walker<'a> {
         let value = match op {
             Op::Format(dialect) => self.format_call(call, dialect)?,
             Op::FormatInto { dialect, at, appends } => {
-                return self.format_into(call, dialect, at, appends);
+                return self.write_into(call, Some(dialect), at, appends);
             }
+            Op::CopyInto { appends } => return self.write_into(call, None, 1, appends),
             Op::Same => self.passed_on(call.arg(0).or(call.receiver.as_ref())?)?,
             Op::Receiver => self.passed_on(call.receiver.as_ref()?)?,
             Op::Last => self.passed_on(&call.args.last()?.value)?,
@@ -204,10 +205,11 @@ impl<'a> Walker<'a> {
         None
     }
 
-    fn format_into(
+    /// With no dialect, the text at this position is no format.
+    fn write_into(
         &mut self,
         call: &Invocation<'a>,
-        dialect: Dialect,
+        dialect: Option<Dialect>,
         at: usize,
         appends: bool,
     ) -> Option<Value<'a>> {
@@ -215,8 +217,10 @@ impl<'a> Walker<'a> {
         if self.is_error_stream(target) {
             return None;
         }
-        let format = self.force(call.arg(at)?);
-        let more = self.format(&format, Some(dialect), call.args_from(at + 1));
+        let mut more = self.force(call.arg(at)?);
+        if dialect.is_some() {
+            more = self.format(&more, dialect, call.args_from(at + 1));
+        }
         self.note_written(call.place, target, &more);
         let text = match call.arg(0).filter(|before| appends && before.is_text()) {
             Some(before) => before.appended(more),

@@ -7,6 +7,7 @@ use throwsite_model::{Action, Condition, ConditionKind, ErrorType, Role, Severit
 
 use super::Walker;
 use super::codes::Codes;
+use super::effort::Work;
 use super::resolve::Callee;
 use super::rows::{Raise, Test};
 use super::value::{Argument, Data, Deferred, Invocation, Object, Place, Text, Value};
@@ -114,7 +115,10 @@ impl<'a> Walker<'a> {
         let mut owners = self.classes.clone();
         owners.extend(self.frame.scope.owner.filter(|owner| owners.last() != Some(owner)));
         owners.retain(|owner| *owner != crate::lower::NO_NAME);
-        let guard = self.conditions().into_iter().chain(inner).collect();
+        let guard: Vec<_> = self.conditions().into_iter().chain(inner).collect();
+        if self.depth() == 0 {
+            self.effort.pay(Work::KeptByte, guard.iter().map(|it| it.text.len()).sum());
+        }
         let function = self.frame.function;
         if self.depth() == 0 && function.is_some_and(|function| function.is_macro) {
             raised.borrow_mut().role = Role::Description;

@@ -3,6 +3,7 @@
 use throwsite_model::{Action, ErrorType, Part, Role, Severity, Site, Template};
 
 use super::Walker;
+use super::effort::Work;
 use super::raise::{Found, Raised};
 use super::value::{Piece, Text, Written};
 use crate::form::Span;
@@ -16,7 +17,7 @@ const TABLE_SIZE: usize = 6;
 const LONGEST_NAME: usize = 200;
 
 impl<'a> Walker<'a> {
-    pub(super) fn report(self) -> Vec<Site> {
+    pub(super) fn report(&self) -> Vec<Site> {
         let text = self.symbols.sources[self.frame.scope.file].text;
         let breaks: Vec<_> = if self.found.is_empty() {
             Vec::new()
@@ -37,6 +38,7 @@ impl<'a> Walker<'a> {
             .found
             .iter()
             .filter(wanted)
+            .take_while(|_| !self.effort.is_spent())
             .flat_map(|found| self.sites_of(found, lines))
             .collect();
         sites.sort_by(|a, b| {
@@ -109,6 +111,8 @@ impl<'a> Walker<'a> {
             ..Site::default()
         };
         let complete = |(message, templates): (String, Vec<Template>)| {
+            let guard_bytes: usize = site.guard.iter().map(|it| it.text.len()).sum();
+            self.effort.pay(Work::KeptByte, message.len() + guard_bytes);
             let mut site = Site { message, templates, ..site.clone() };
             let stated = site.templates[0]
                 .parts()
@@ -118,7 +122,7 @@ impl<'a> Walker<'a> {
             site.codes.extend(stated);
             site
         };
-        messages.into_iter().map(complete).collect()
+        messages.into_iter().take_while(|_| !self.effort.is_spent()).map(complete).collect()
     }
 
     /// A class's ancestors, on through the language's own, and the nearest of those.
@@ -231,6 +235,8 @@ impl<'a> Walker<'a> {
             Piece::Hole(value) => Part::Hole(self.hole_name(value.place)),
             Piece::Blank(name) => Part::Hole(name.clone()),
         };
+        self.effort.pay(Work::Piece, text.pieces.len());
+        self.effort.pay(Work::KeptByte, text.literals().map(str::len).sum());
         text.pieces.iter().map(part).collect()
     }
 

@@ -29,6 +29,10 @@ pub(crate) enum Op {
         at: usize,
         appends: bool,
     },
+    /// Puts its second argument into its first as it stands, replacing or appending.
+    CopyInto {
+        appends: bool,
+    },
     /// Gives its first argument or, with none, its receiver.
     Same,
     /// Gives its receiver.

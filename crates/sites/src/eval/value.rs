@@ -180,6 +180,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Zero for what is no text, and so is only passed on.
+    pub(super) fn text_weight(&self) -> usize {
+        if matches!(self.data, Data::Text(_) | Data::Either(_)) { self.weight as usize } else { 0 }
+    }
+
     pub(super) fn at(self, place: Place) -> Value<'a> {
         Value { place, ..self }
     }

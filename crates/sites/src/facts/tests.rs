@@ -10,7 +10,7 @@ fn facts(tree: &[(&str, &str)]) -> CodeFacts {
     let files = sources.iter().zip(&units).map(|(&(path, text), unit)| File { path, text, unit });
     let tests: Vec<_> = tests.iter().map(|&(path, text)| TestFile { path, text }).collect();
     let all = records("a/b", &files.collect::<Vec<_>>(), &tests, &Options::default());
-    let mut all = all.into_iter().flatten();
+    let mut all = all.by_file.into_iter().flatten();
     all.find(|record| record.template().wording().starts_with("the kiln")).unwrap().facts
 }
 

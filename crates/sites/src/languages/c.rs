@@ -59,12 +59,10 @@ const fn prints_into(at: usize) -> Op {
 }
 
 const ROWS: &[Row] = &[
-    Row::op("sprintf vsprintf asprintf vasprintf strcpy strncpy strlcpy", prints_into(1)),
+    Row::op("sprintf vsprintf asprintf vasprintf", prints_into(1)),
     Row::op("snprintf vsnprintf", prints_into(2)),
-    Row::op(
-        "strcat strncat strlcat",
-        Op::FormatInto { dialect: Dialect::Printf, at: 1, appends: true },
-    ),
+    Row::op("strcpy strncpy strlcpy", Op::CopyInto { appends: false }),
+    Row::op("strcat strncat strlcat", Op::CopyInto { appends: true }),
     Row::op("va_start", Op::VariableArguments),
     Row::op("string string_view strdup move forward data", Op::Same),
     Row::op("StrCat", Op::Concat("")),

@@ -57,7 +57,8 @@ const NULL_POINTER: Raise = Raise::throws("NullPointerException");
 
 pub(super) const ROWS: &[Row] = &[
     Row::op("format", Op::Format(Some(Dialect::MessageFormat))).on("MessageFormat"),
-    Row::op("format formatted", Op::Format(Some(Dialect::Printf))).on("String"),
+    Row::op("format", Op::Format(Some(Dialect::Printf))).on("String"),
+    Row::op("formatted", Op::Format(Some(Dialect::Printf))),
     Row::op("MessageFormat StringBuilder StringBuffer", Op::Builder),
     Row::op("lineSeparator", Op::Constant("\n")),
     Row::raise("e wtf", Raise::logs(Severity::Error).at(1).plain()).on("Log"),

@@ -146,3 +146,18 @@ void f() { quit("pot %d is wet", n); }"#,
     );
     assert_eq!(sites[1].templates[0].to_string(), "Stopping: pot {n} is wet");
 }
+
+#[test]
+fn a_copied_text_is_no_format() {
+    check(
+        "kiln.c",
+        r#"
+void fire(int heat) {
+    char format[64];
+    strlcpy(format, "the kiln is at %d", sizeof format);
+    strlcat(format, " of %d degrees", sizeof format);
+    fprintf(stderr, format, heat, limit);
+    // ^ the kiln is at {heat} of {limit} degrees
+}"#,
+    );
+}

@@ -1,6 +1,6 @@
 //! Code that is built to make the engine work hard costs no more than its own sites.
 
-use throwsite_sites::{ParseError, parse};
+use throwsite_sites::{File, Options, ParseError, parse, records};
 
 use crate::check::sites;
 
@@ -49,4 +49,15 @@ fn a_callers_sentence_outlasts_the_limit_on_forms() {
     let site = sites.iter().find(|site| site.function.as_deref() == Some("f")).unwrap();
     assert_eq!(site.message, "too cold");
     assert!(site.templates.iter().any(|template| template.to_string() == "kiln: too cold"));
+}
+
+#[test]
+fn a_file_that_repeats_a_huge_condition_at_every_site_costs_only_itself() {
+    let (comment, logs) = (" ".repeat(1 << 20), "LOG.error(\"too hot\");\n".repeat(1000));
+    let texts = [method(&format!("if (a /*{comment}*/ && b) {{ {logs} }}")), method("")];
+    let units = texts.each_ref().map(|text| parse("A.java", text).unwrap());
+    let files = [0, 1].map(|at| File { path: "A.java", text: &texts[at], unit: &units[at] });
+    let found = records("a/b", &files, &[], &Options::default());
+    assert_eq!(found.too_costly, [0]);
+    assert_eq!((found.by_file[0].len(), found.by_file[1].len()), (0, 1));
 }

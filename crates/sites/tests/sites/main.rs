@@ -3,6 +3,7 @@
 mod c;
 mod check;
 mod csharp;
+mod formats;
 mod go;
 mod helpers;
 mod java;
