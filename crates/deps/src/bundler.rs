@@ -17,6 +17,7 @@ pub(crate) fn find(search: &mut Search) {
         };
         let ruby = Ruby::find(search.machine, &folder);
         let homes = gem_homes(search.machine, &folder, ruby.as_ref());
+        let lock = lock.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         for section in lock.split("\n\n") {
             add_section(search, section.trim_start(), &folder, &homes);
         }

@@ -45,8 +45,8 @@ fn locked_gems_are_found_in_the_bundle_and_in_the_chosen_ruby() {
         home/.rbenv/versions/3.3.1/lib/ruby/gems/3.3.0/specifications/default/json-2.7.1.gemspec"#,
     );
     let disk = disk.set("PATH", "$ROOT/home/.rbenv/shims");
-    // As git checks it out on Windows.
-    disk.write("app/Gemfile.lock", &LOCK.replace('\n', "\r\n"));
+    // As git checks it out on Windows, and as a careless merge leaves it.
+    disk.write("app/Gemfile.lock", &LOCK.replace('\n', " \r\n"));
     disk.check(
         "app",
         "
