@@ -44,7 +44,12 @@ fn check(cases: &[(&str, &str)]) {
 }
 
 proptest::proptest! {
-    #![proptest_config(proptest::prelude::ProptestConfig::with_cases(3000))]
+    #![proptest_config(proptest::prelude::ProptestConfig {
+        cases: 3000,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn any_jumble_of_marks_is_read_without_a_panic(picks in proptest::collection::vec(0..999_usize, 0..24)) {
