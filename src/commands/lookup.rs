@@ -16,8 +16,8 @@ use super::{Outcome, revision, scan};
 use crate::store::Store;
 use crate::view;
 
-/// Stops an endless stdin from filling the memory.
-const MAX_INPUT_BYTES: u64 = 64 << 20;
+/// A paste of short errors takes some fifty times its size in memory.
+const MAX_INPUT_BYTES: u64 = 16 << 20;
 
 /// Find the line that raised an error
 #[derive(clap::Args)]
@@ -144,7 +144,10 @@ fn read_paste() -> Result<String> {
 
 fn ensure_fits(bytes: &[u8]) -> Result<()> {
     let limit = MAX_INPUT_BYTES >> 20;
-    ensure!(bytes.len() as u64 <= MAX_INPUT_BYTES, "the text is over {limit} MiB; give less of it");
+    ensure!(
+        bytes.len() as u64 <= MAX_INPUT_BYTES,
+        "the text is over {limit} MiB; give less of it, or give a whole log to `throwsite triage`"
+    );
     Ok(())
 }
 

@@ -124,3 +124,13 @@ fn a_closed_pipe_ends_the_output_quietly() {
     let output = list.stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_paste_past_the_limit_is_refused() {
+    let sandbox = Sandbox::new();
+    for args in ["lookup", "lookup --batch"] {
+        let output = sandbox.pipe(args, vec![b'a'; (16 << 20) + 1]);
+        assert_eq!(output.code, 2);
+        assert!(output.stderr.contains("over 16 MiB"), "{}", output.stderr);
+    }
+}

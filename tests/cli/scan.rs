@@ -151,6 +151,20 @@ fn throwsite_toml_chooses_paths() {
 }
 
 #[test]
+fn oversized_patterns_are_named_and_not_compiled() {
+    let (sandbox, padding) = (Sandbox::new(), "#".repeat(256 << 10));
+    sandbox.write("kiln/shelf.py", raising("the shelf is full"));
+    for name in [".gitignore", ".ignore"] {
+        sandbox.write(&format!("kiln/{name}"), format!("shelf.py\n{padding}"));
+    }
+    let report = sandbox.json("scan kiln");
+    assert_eq!(report["errorCount"], 1);
+    assert_eq!([0, 1].map(|at| &report["skipped"][at]["reason"]), ["too-large"; 2]);
+    sandbox.write("kiln/throwsite.toml", padding + "\n");
+    sandbox.refuses("scan kiln", "throwsite.toml: it is over 256 KiB");
+}
+
+#[test]
 fn throwsite_toml_declares_helpers() {
     let sandbox = Sandbox::new();
     sandbox.write("kiln/door.py", "import bell\nbell.ring(3, 'the door is open')\n");

@@ -27,6 +27,9 @@ const JSON_HINTS: [&str; 12] = [
     "translations",
 ];
 
+/// Each key repeats those around it, so a longer one could be copied thousands of times.
+const MAX_KEY_BYTES: usize = 500;
+
 pub(crate) fn is_bundle(path: &str) -> bool {
     match path.rsplit_once('.') {
         Some((_, "properties" | "resx")) => true,
@@ -93,6 +96,7 @@ fn without_surrogates(text: &str) -> Cow<'_, str> {
 
 fn flatten(json: &Value, path: &str, add: &mut impl FnMut(&str, &str)) {
     match json {
+        _ if path.len() > MAX_KEY_BYTES => {}
         Value::String(text) => add(path, text),
         Value::Object(entries) => {
             if let Some(Value::String(text)) = entries.get("message") {
@@ -121,6 +125,12 @@ mod tests {
         assert_eq!(texts("a.properties", escaped), [r"the café is on 🔥 in C:\ud83d"]);
         let long = "窑 is full 🔥".repeat(500);
         assert_eq!(texts("a.properties", &format!("a={long}")), [long]);
+    }
+
+    #[test]
+    fn a_text_under_a_huge_key_is_left_out() {
+        let json = format!(r#"{{"{}": {{"a": "too hot"}}, "b": "too cold"}}"#, "k".repeat(501));
+        assert_eq!(texts("errors.json", &json), ["too cold"]);
     }
 
     #[test]

@@ -4,9 +4,12 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use crate::{Error, Reason, Result, Skipped};
 
 pub(crate) const FILE_NAME: &str = "throwsite.toml";
+
+/// Compiled patterns take hundreds of times their size.
+const MAX_BYTES: usize = 256 << 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +31,9 @@ pub(crate) struct Choices {
 }
 
 pub(crate) fn parse<H: DeserializeOwned>(text: &str) -> Result<(Choices, Vec<H>)> {
+    if text.len() > MAX_BYTES {
+        return Err(Error::Config(format!("it is over {} KiB", MAX_BYTES >> 10)));
+    }
     let config: Config<H> = toml::from_str(text)
         .map_err(|error| Error::Config(error.to_string().trim_end().to_owned()))?;
     if let Some(pattern) = config.include.iter().chain(&config.exclude).find(|p| is_windows_path(p))
@@ -85,14 +91,19 @@ pub(crate) struct IgnoreFile {
 }
 
 impl IgnoreFile {
-    pub(crate) fn new(folder: &str, text: &str) -> IgnoreFile {
+    pub(crate) fn new(path: &str, text: &str) -> std::result::Result<IgnoreFile, Skipped> {
+        if text.len() > MAX_BYTES {
+            let limit =
+                format!("the limit is {} KiB, so nothing in it is ignored", MAX_BYTES >> 10);
+            return Err(Skipped::new(path, Reason::TooLarge).because(limit));
+        }
         let mut builder = GitignoreBuilder::new(".");
         for line in text.lines() {
             // As in git, a malformed pattern matches nothing.
             let _ = builder.add_line(None, line);
         }
         let patterns = builder.build().unwrap_or_else(|_| Gitignore::empty());
-        IgnoreFile { folder: folder.to_owned(), patterns }
+        Ok(IgnoreFile { folder: path.trim_end_matches(|c| c != '/').to_owned(), patterns })
     }
 
     /// Whether these files, outermost first, ignore the path. The innermost that speaks wins.

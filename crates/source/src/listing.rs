@@ -208,7 +208,10 @@ impl Walk<'_> {
             && !has(VIRTUALENV_MARK)
             && let Ok(bytes) = read_file(&self.root.join(folder).join(".gitignore"))
         {
-            ignores.push(IgnoreFile::new(folder, &decode(&bytes)));
+            match IgnoreFile::new(&format!("{folder}.gitignore"), &decode(&bytes)) {
+                Ok(file) => ignores.push(file),
+                Err(skip) => self.listing.skipped.push(skip),
+            }
         }
         for (name, kind) in entries {
             let path = format!("{folder}{name}");

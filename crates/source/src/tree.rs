@@ -64,7 +64,7 @@ impl<H: DeserializeOwned> Tree<H> {
         let paths = || listed.iter().map(|(path, _)| path.as_str());
         let (layout, ignores) = match store.is_package() {
             true => (Layout::new(paths()).of_package(), Vec::new()),
-            false => (Layout::new(paths()), dot_ignores(store, paths())?),
+            false => (Layout::new(paths()), dot_ignores(store, paths(), &mut skipped)?),
         };
         let filter = Filter { layout, ignores, choices };
         let readable = listed.par_iter().filter(|(path, _)| reads(path));
@@ -213,11 +213,16 @@ fn read_tests(store: &Store, skipped: &[Skipped]) -> Result<Vec<SourceFile>> {
 }
 
 /// The tree's `.ignore` files, outermost first. Unlike `.gitignore`, they hide tracked files too.
-fn dot_ignores<'a>(store: &Store, paths: impl Iterator<Item = &'a str>) -> Result<Vec<IgnoreFile>> {
+fn dot_ignores<'a>(
+    store: &Store,
+    paths: impl Iterator<Item = &'a str>,
+    skipped: &mut Vec<Skipped>,
+) -> Result<Vec<IgnoreFile>> {
     let mut paths: Vec<_> = paths.filter(|p| p.rsplit('/').next() == Some(".ignore")).collect();
     paths.sort_by_key(|path| path.len());
     let files = paths.iter().zip(texts(store, &paths)?);
-    Ok(files.map(|(path, text)| IgnoreFile::new(path.trim_end_matches(".ignore"), &text)).collect())
+    let files = files.map(|(path, text)| IgnoreFile::new(path, &text));
+    Ok(files.filter_map(|file| file.map_err(|skip| skipped.push(skip)).ok()).collect())
 }
 
 fn texts(store: &Store, paths: &[&str]) -> Result<Vec<String>> {

@@ -18,10 +18,10 @@ pub(super) enum Work {
     /// A unit of a text's weight, since whatever is done with a text copies it.
     Weight = 4,
     QuotedByte = 6,
-    /// A piece of a template that is spelled out.
+    /// A piece of a template that is spelled out, or a value that is compared with others.
     Piece = 200,
-    /// A byte that a site holds on to. It is dear so that memory is bounded too.
-    KeptByte = 50,
+    /// A byte or a piece of text that is held on to. It is dear so that memory is bounded too.
+    Kept = 50,
 }
 
 pub(super) struct Effort {

@@ -13,6 +13,8 @@ impl<'a> Walker<'a> {
         }
         let value = self.within_steps(place, expr);
         self.effort.pay(Work::Weight, value.text_weight());
+        // A variable's earlier texts are kept, for branches to be undone.
+        self.effort.pay(Work::Kept, value.as_text().map_or(0, |text| text.pieces.len()));
         value
     }
 

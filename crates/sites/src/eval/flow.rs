@@ -2,6 +2,7 @@
 //! its arguments allow.
 
 use super::Walker;
+use super::effort::Work;
 use super::guard::Guard;
 use super::locals::{Changes, THIS};
 use super::value::{Data, Piece, Place, Value};
@@ -50,7 +51,7 @@ impl<'a> Walker<'a> {
     fn join(&mut self, place: Place, outcomes: impl IntoIterator<Item = Outcome<'a>>) -> Value<'a> {
         let (values, changes): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
         self.frame.has_left = values.is_empty();
-        self.frame.locals.merge(changes);
+        self.effort.pay(Work::Piece, self.frame.locals.merge(changes));
         if let Some(this) = self.frame.locals.get(THIS).filter(|this| this.alternatives().len() > 1)
         {
             self.frame

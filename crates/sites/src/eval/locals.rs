@@ -67,9 +67,9 @@ impl<'a> Locals<'a> {
         held.chunk_by(|a, b| a.0 == b.0).filter_map(all).collect()
     }
 
-    /// Goes on after branches of which exactly one ran.
-    pub(super) fn merge(&mut self, branches: Vec<Changes<'a>>) {
-        let count = branches.len();
+    /// Goes on after branches of which exactly one ran. Gives how many values it had to compare.
+    pub(super) fn merge(&mut self, branches: Vec<Changes<'a>>) -> usize {
+        let (count, mut compared) = (branches.len(), 0);
         let mut changes: Changes<'a> = branches.into_iter().flatten().collect();
         changes.sort_by_key(|(name, _)| *name);
         for same in changes.chunk_by(|a, b| a.0 == b.0) {
@@ -78,7 +78,9 @@ impl<'a> Locals<'a> {
             let values =
                 kept.into_iter().chain(same.iter().map(|(_, value)| value.clone())).collect();
             let merged = Value::merged(before.unwrap_or(&same[0].1).place, before, values);
+            compared += merged.alternatives().len();
             self.set(name, merged);
         }
+        compared
     }
 }

@@ -14,7 +14,7 @@ impl<'a> Walker<'a> {
     /// Each text that a message can be. None if it cannot be known.
     pub(super) fn texts(&mut self, message: &Value<'a>) -> Vec<Text<'a>> {
         let message = self.as_message(message);
-        self.effort.pay(Work::KeptByte, message.text_weight());
+        self.effort.pay(Work::Kept, message.text_weight());
         let known = message.alternatives().iter().filter_map(Value::as_text);
         known.map(|text| self.filled(text, MAX_LEVELS)).collect()
     }

@@ -117,7 +117,7 @@ impl<'a> Walker<'a> {
         owners.retain(|owner| *owner != crate::lower::NO_NAME);
         let guard: Vec<_> = self.conditions().into_iter().chain(inner).collect();
         if self.depth() == 0 {
-            self.effort.pay(Work::KeptByte, guard.iter().map(|it| it.text.len()).sum());
+            self.effort.pay(Work::Kept, guard.iter().map(|it| it.text.len()).sum());
         }
         let function = self.frame.function;
         if self.depth() == 0 && function.is_some_and(|function| function.is_macro) {

@@ -111,8 +111,9 @@ impl<'a> Walker<'a> {
             ..Site::default()
         };
         let complete = |(message, templates): (String, Vec<Template>)| {
-            let guard_bytes: usize = site.guard.iter().map(|it| it.text.len()).sum();
-            self.effort.pay(Work::KeptByte, message.len() + guard_bytes);
+            let names = [&site.function, &site.owner, &site.error_class].into_iter().flatten();
+            let texts = site.guard.iter().map(|it| &it.text).chain(names).chain([&message]);
+            self.effort.pay(Work::Kept, texts.map(String::len).sum());
             let mut site = Site { message, templates, ..site.clone() };
             let stated = site.templates[0]
                 .parts()
@@ -236,7 +237,7 @@ impl<'a> Walker<'a> {
             Piece::Blank(name) => Part::Hole(name.clone()),
         };
         self.effort.pay(Work::Piece, text.pieces.len());
-        self.effort.pay(Work::KeptByte, text.literals().map(str::len).sum());
+        self.effort.pay(Work::Kept, text.literals().map(str::len).sum());
         text.pieces.iter().map(part).collect()
     }
 

@@ -174,7 +174,7 @@ fn arguments(function: &Function, language: Language) -> Option<String> {
         (!name.is_empty() && name.chars().all(is_word))
             .then(|| format!("{key}{before}{name}{after}"))
     };
-    let all: Vec<_> = given.map(argument).collect::<Option<_>>()?;
+    let all: Vec<_> = given.take(MAX_ARGUMENTS + 1).map(argument).collect::<Option<_>>()?;
     (all.len() <= MAX_ARGUMENTS).then(|| all.join(", "))
 }
 
