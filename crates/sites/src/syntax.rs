@@ -62,42 +62,62 @@ impl Grammar {
             parser.parse_with_options(&mut read, None, Some(options)).ok_or(ParseError::TooTangled)
         })
     }
-}
 
-/// Shorter code that has the same syntax as a text, and is quicker to parse.
-pub(crate) struct Skeleton {
-    pub code: Vec<u8>,
-    pub comments: Vec<Span>,
-    /// What each byte of the code stands for in the text.
-    origins: Vec<Span>,
-}
-
-impl Skeleton {
-    pub(crate) fn new(room: usize, comments: Vec<Span>) -> Skeleton {
-        Skeleton { code: Vec::with_capacity(room), comments, origins: Vec::with_capacity(room) }
+    pub(crate) fn kind(&self, id: u16) -> &str {
+        self.kinds.get(usize::from(id)).map_or("ERROR", |kind| kind)
     }
 
-    /// `is_apart` says that the text has space before it, which is kept where tokens could merge.
-    pub(crate) fn push(&mut self, token: &[u8], origin: Span, is_apart: bool) {
-        let class = |byte: &u8| match byte {
-            b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';' | b',' | b'\'' => None,
-            _ => Some(byte.is_ascii_alphanumeric() || *byte == b'_'),
-        };
-        let (before, after) = (self.code.last().and_then(class), token.first().and_then(class));
-        if before.is_some() && before == after && (is_apart || before == Some(true)) {
-            self.code.push(b' ');
+    /// The nodes of code that has no syntax error.
+    pub(crate) fn entries_if_sound(&self, code: &[u8]) -> Option<Vec<Entry>> {
+        let tree = self.parse(code).ok().filter(|tree| !tree.root_node().has_error())?;
+        Some(self.flatten(&tree, |at| at).ok()?.0)
+    }
+
+    /// The nodes, and apart from them the comments. `shift` maps the tree's offsets to the text's.
+    fn flatten(
+        &self,
+        tree: &Tree,
+        shift: impl Fn(usize) -> usize,
+    ) -> Result<(Vec<Entry>, Vec<Span>), ParseError> {
+        let mut entries = Vec::with_capacity(tree.root_node().descendant_count());
+        let mut comments = Vec::new();
+        let mut open = Vec::new();
+        let mut cursor = tree.walk();
+        loop {
+            let node = cursor.node();
+            let kind = node.kind_id();
+            let span = Span::new(shift(node.start_byte()), shift(node.end_byte()));
+            if self.is_comment.get(usize::from(kind)) == Some(&true) {
+                comments.push(span);
+            } else {
+                let field = cursor.field_id().map_or(0, |id| id.get());
+                entries.push(Entry { kind, field, span, after: entries.len() as u32 + 1 });
+                let is_leaf = self.is_leaf.get(usize::from(kind)) == Some(&true);
+                if !is_leaf && node.child_count() > 0 && cursor.goto_first_child() {
+                    open.push(entries.len() - 1);
+                    if open.len() > MAX_DEPTH {
+                        return Err(ParseError::TooDeep);
+                    }
+                    continue;
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else { return Ok((entries, comments)) };
+                entries[parent].after = entries.len() as u32;
+                cursor.goto_parent();
+            }
         }
-        self.code.extend_from_slice(token);
-        self.origins.resize(self.code.len(), origin);
     }
 }
 
-struct Entry {
-    kind: u16,
-    field: u16,
-    span: Span,
+/// A node in a flat list.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub kind: u16,
+    pub field: u16,
+    pub span: Span,
     /// The index after its last descendant.
-    after: u32,
+    pub after: u32,
 }
 
 /// A syntax tree in document order, without its comments.
@@ -118,63 +138,17 @@ impl<'t> Syntax<'t> {
         offset: isize,
     ) -> Result<Syntax<'t>, ParseError> {
         let shift = |at: usize| at.saturating_add_signed(offset).min(text.len());
-        let locate = |start, end| Span::new(shift(start), shift(end));
-        Syntax::of_tree(grammar, text, &grammar.parse(parsed)?, locate)
+        let (entries, comments) = grammar.flatten(&grammar.parse(parsed)?, shift)?;
+        Ok(Syntax { grammar, text, entries, comments })
     }
 
-    /// Gives nothing for code with a syntax error, which the grammar mends better from the text.
-    pub(crate) fn of_skeleton(
+    pub(crate) fn of_entries(
         grammar: &'static Grammar,
         text: &'t str,
-        Skeleton { code, comments, origins }: Skeleton,
-    ) -> Result<Option<Syntax<'t>>, ParseError> {
-        let tree = grammar.parse(&code)?;
-        if code.is_empty() || tree.root_node().has_error() {
-            return Ok(None);
-        }
-        let locate = |start: usize, end: usize| match &origins[start..end] {
-            [] => Span::default(),
-            all @ [first, ..] => first.to(all[all.len() - 1]),
-        };
-        Ok(Some(Syntax { comments, ..Syntax::of_tree(grammar, text, &tree, locate)? }))
-    }
-
-    fn of_tree(
-        grammar: &'static Grammar,
-        text: &'t str,
-        tree: &Tree,
-        locate: impl Fn(usize, usize) -> Span,
-    ) -> Result<Syntax<'t>, ParseError> {
-        let mut entries = Vec::with_capacity(tree.root_node().descendant_count());
-        let mut comments = Vec::new();
-        let mut open = Vec::new();
-        let mut cursor = tree.walk();
-        loop {
-            let node = cursor.node();
-            let kind = node.kind_id();
-            let span = locate(node.start_byte(), node.end_byte());
-            if grammar.is_comment.get(usize::from(kind)) == Some(&true) {
-                comments.push(span);
-            } else {
-                let field = cursor.field_id().map_or(0, |id| id.get());
-                entries.push(Entry { kind, field, span, after: entries.len() as u32 + 1 });
-                let is_leaf = grammar.is_leaf.get(usize::from(kind)) == Some(&true);
-                if !is_leaf && node.child_count() > 0 && cursor.goto_first_child() {
-                    open.push(entries.len() - 1);
-                    if open.len() > MAX_DEPTH {
-                        return Err(ParseError::TooDeep);
-                    }
-                    continue;
-                }
-            }
-            while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else {
-                    return Ok(Syntax { grammar, text, entries, comments });
-                };
-                entries[parent].after = entries.len() as u32;
-                cursor.goto_parent();
-            }
-        }
+        entries: Vec<Entry>,
+        comments: Vec<Span>,
+    ) -> Syntax<'t> {
+        Syntax { grammar, text, entries, comments }
     }
 
     pub(crate) fn root(&self) -> Node<'_> {
@@ -211,7 +185,7 @@ impl<'s> Node<'s> {
     }
 
     pub(crate) fn kind(self) -> &'static str {
-        self.syntax.grammar.kinds.get(usize::from(self.entry().kind)).map_or("ERROR", |kind| kind)
+        self.syntax.grammar.kind(self.entry().kind)
     }
 
     /// The field of its parent that it fills, if any.

@@ -1,3 +1,4 @@
+mod pieces;
 mod skeleton;
 
 use throwsite_model::{Language, Severity};
@@ -6,12 +7,12 @@ use super::{Lazy, Reach, Rules};
 use crate::eval::{Dialect, Op, Raise, Row, Test};
 use crate::form::{Case, Expr, Kind, Param, ParamKind};
 use crate::lower::escapes::Escapes;
-use crate::lower::{Lowering, Quoting, Signature, dedent, method, name, new_of_type};
+use crate::lower::{Lowering, Quoting, Signature, dedent, method, new_of_type};
 use crate::syntax::Node;
 
 pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     lower,
-    skeleton: Some(skeleton::of),
+    shortcut: Some(pieces::parse),
     leaves: LEAVES,
     ..jvm(|| tree_sitter_java::LANGUAGE.into())
 });
@@ -123,8 +124,6 @@ const STANDARD_CLASSES: &str = "
 
 fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Option<Kind> {
     Some(match node.kind() {
-        // A skeleton's stand-in for a name.
-        "character_literal" if !node.text().starts_with(['"', '\'']) => name(node),
         "string_literal" | "character_literal" if node.text().starts_with("\"\"\"") => {
             cx.string(node, Quoting { reshape: Some(text_block), ..Escapes::Chars.into() }, vec![])
         }

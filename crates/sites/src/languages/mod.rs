@@ -22,7 +22,7 @@ use crate::ParseError;
 use crate::eval::{Dialect, NamedPlaceholders, Row};
 use crate::form::{Arg, Kind};
 use crate::lower::Lowering;
-use crate::syntax::{Grammar, Node, Skeleton, Syntax};
+use crate::syntax::{Grammar, Node, Syntax};
 
 pub(crate) fn rules_for(path: &str) -> Option<&'static Rules> {
     Some(match Language::of_path(path)? {
@@ -57,8 +57,8 @@ pub(crate) struct Rules {
     pub grammar: fn() -> tree_sitter::Language,
     /// Rewrites, byte for byte, what the grammar could not read.
     pub mask: Option<fn(&str) -> Vec<u8>>,
-    /// Shrinks a text before it is parsed.
-    pub skeleton: Option<fn(&str) -> Skeleton>,
+    /// A quicker way to the syntax, which may decline a text.
+    pub shortcut: Option<for<'t> fn(&'static Grammar, &'t str) -> Option<Syntax<'t>>>,
     /// Kinds of node that are only ever read as text. Not walking into them saves much of a scan.
     pub leaves: &'static [&'static str],
     /// Maps a node to the shared form, or leaves it to the mapping that most grammars share.
@@ -117,7 +117,7 @@ impl Rules {
             family,
             grammar,
             mask: None,
-            skeleton: None,
+            shortcut: None,
             leaves: &[],
             lower: |_, _| None,
             arg: |_, _| None,
@@ -154,9 +154,7 @@ impl Rules {
     }
 
     pub(crate) fn parse<'t>(&'static self, text: &'t str) -> Result<Syntax<'t>, ParseError> {
-        if let Some(skeleton) = self.skeleton
-            && let Some(syntax) = Syntax::of_skeleton(self.grammar(), text, skeleton(text))?
-        {
+        if let Some(syntax) = self.shortcut.and_then(|shortcut| shortcut(self.grammar(), text)) {
             return Ok(syntax);
         }
         let masked = self.mask.map(|mask| mask(text));

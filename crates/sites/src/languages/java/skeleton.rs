@@ -5,29 +5,58 @@
 
 use crate::form::Span;
 use crate::names;
-use crate::syntax::Skeleton;
 
 /// Type arguments of more tokens than this are left to the grammar.
 const LONGEST_TYPE: usize = 64;
 const LONGEST_IDLE_BODY: usize = 600;
 
-pub(super) fn of(text: &str) -> Skeleton {
-    let mut comments = Vec::new();
-    let tokens = tokens(text.as_bytes(), &mut comments);
-    let mut skeleton = Skeleton::new(2 * tokens.len(), comments);
-    let mut rest = &tokens[..];
-    let mut previous = Token { text: b";", start: 0 };
-    while let [first, ..] = rest {
-        let before = &tokens[..tokens.len() - rest.len()];
-        let (count, short) = match idle_body(text, before, rest) {
-            Some(count) => (count, &b"{}"[..]),
-            None => shorten(rest, previous.text),
-        };
-        let last = rest[count - 1];
-        skeleton.push(short, Span::new(first.start, last.end()), first.start > previous.end());
-        (previous, rest) = (last, &rest[count..]);
+/// Shorter code that has the same syntax as a text.
+pub(super) struct Skeleton {
+    pub code: Vec<u8>,
+    pub comments: Vec<Span>,
+    /// What each byte of the code stands for in the text.
+    origins: Vec<Span>,
+}
+
+impl Skeleton {
+    pub(super) fn of(text: &str) -> Skeleton {
+        let mut comments = Vec::new();
+        let tokens = tokens(text.as_bytes(), &mut comments);
+        let room = 2 * tokens.len();
+        let (code, origins) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut skeleton = Skeleton { code, comments, origins };
+        let mut rest = &tokens[..];
+        let mut previous = Token { text: b";", start: 0 };
+        while let [first, ..] = rest {
+            let before = &tokens[..tokens.len() - rest.len()];
+            let (count, short) = match idle_body(text, before, rest) {
+                Some(count) => (count, &b"{}"[..]),
+                None => shorten(rest, previous.text),
+            };
+            let last = rest[count - 1];
+            skeleton.push(short, Span::new(first.start, last.end()), first.start > previous.end());
+            (previous, rest) = (last, &rest[count..]);
+        }
+        skeleton
     }
-    skeleton
+
+    pub(super) fn origin(&self, at: usize) -> Span {
+        self.origins[at]
+    }
+
+    /// `is_apart` says that the text has space before it, which is kept where tokens could merge.
+    fn push(&mut self, token: &[u8], origin: Span, is_apart: bool) {
+        let class = |byte: &u8| match byte {
+            b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';' | b',' | b'\'' => None,
+            _ => Some(byte.is_ascii_alphanumeric() || *byte == b'_'),
+        };
+        let (before, after) = (self.code.last().and_then(class), token.first().and_then(class));
+        let is_spaced = before.is_some() && before == after && (is_apart || before == Some(true));
+        for &byte in is_spaced.then_some(&b' ').into_iter().chain(token) {
+            self.code.push(byte);
+            self.origins.push(origin);
+        }
+    }
 }
 
 /// A word, a number, a quoted literal, or one byte of punctuation.
@@ -63,8 +92,9 @@ fn shorten<'t>(tokens: &[Token<'t>], previous: &[u8]) -> (usize, &'t [u8]) {
     };
     group.unwrap_or_else(|| match first.text[0] {
         b'"' | b'\'' => (1, b"'x'"),
-        // As a name it might start a type, and the grammar would try both readings.
-        _ if is_receiver(tokens, previous) => (1, b"'x'"),
+        b'0'..=b'9' if first.text.iter().all(u8::is_ascii_digit) && first.text[0] != b'0' => {
+            (1, b"0")
+        }
         _ if first.is_name() => (generic_type(tokens).unwrap_or(1), b"x"),
         _ => (1, first.text),
     })
@@ -84,16 +114,6 @@ fn idle_body(text: &str, before: &[Token<'_>], rest: &[Token<'_>]) -> Option<usi
     let count = bracketed(body, b"{", b"}")?;
     let code = &text[body[0].start..body[count - 1].end()];
     (!code.contains('"') && !names::mentions_trouble(code)).then_some(count)
-}
-
-/// Whether the tokens start as `kiln.fire(` does.
-fn is_receiver(tokens: &[Token<'_>], previous: &[u8]) -> bool {
-    let [object, dot, method, open, ..] = tokens else { return false };
-    dot.text == b"."
-        && open.text == b"("
-        && !matches!(previous, b"." | b"@" | b"new" | b"instanceof" | b"case")
-        && object.is_name()
-        && method.is_name()
 }
 
 /// The length of a run of imports with nothing but space between them.
@@ -234,7 +254,7 @@ fn is_keyword(word: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     fn short(text: &str) -> String {
-        String::from_utf8(super::of(text).code).unwrap()
+        String::from_utf8(super::Skeleton::of(text).code).unwrap()
     }
 
     #[test]
@@ -249,7 +269,8 @@ import static c.D.e;
         let code = "import x;public class x{final x x=x('x','x');static{x(1.e5,0x1F);}\
                     public void x(x x)throws x{}}";
         assert_eq!(short(text), code);
-        let comments: Vec<_> = super::of(text).comments.iter().map(|span| span.of(text)).collect();
+        let comments: Vec<_> =
+            super::Skeleton::of(text).comments.iter().map(|span| span.of(text)).collect();
         assert_eq!(comments, ["/** A kiln. */", "// all"]);
     }
 
@@ -265,7 +286,7 @@ import static c.D.e;
     fn comparisons_and_operators_stay_apart() {
         assert_eq!(short("f(MAX<heat, MIN>cold)"), "x(x<x,x>x)");
         assert_eq!(short("a - -b >>= c/**/+ +d"), "x- -x>>=x+ +x");
-        assert_eq!(short("kiln.fire(new a.Pot(), a.b.c())"), "'x'.x(new x.x(),x.x.x())");
+        assert_eq!(short("kiln.fire(new a.Pot(), a.b.c())"), "x.x(new x.x(),x.x.x())");
         assert_eq!(short("public @interface Glaze {}"), "public@interface x{}");
     }
 
