@@ -15,6 +15,7 @@ mod names;
 mod outline;
 mod symbols;
 mod syntax;
+mod walk;
 
 use rayon::prelude::*;
 use throwsite_model::{Language, Record, Site};

@@ -2,8 +2,9 @@
 
 use throwsite_model::Language;
 
-use crate::form::{Expr, Kind, Unit};
+use crate::form::{Kind, Unit};
 use crate::languages::rules_for;
+use crate::walk::children;
 
 /// One name in a file.
 #[derive(Clone, Copy, Debug)]
@@ -52,37 +53,8 @@ impl Unit {
                 Kind::Call(call) => visit(Mention::Text(&call.name)),
                 _ => {}
             }
-            push_operands(expr, &mut pending);
+            children(expr, |operand| pending.push(operand));
         }
-    }
-}
-
-fn push_operands<'a>(expr: &'a Expr, pending: &mut Vec<&'a Expr>) {
-    match &expr.kind {
-        Kind::Opaque(all) | Kind::Interpolation(all) | Kind::List(all) | Kind::Block(all) => {
-            pending.extend(all);
-        }
-        Kind::Concat(all) => pending.extend(all),
-        Kind::Index(pair) | Kind::Binary(_, pair) => pending.extend(&**pair),
-        Kind::If(parts) => pending.extend(&**parts),
-        Kind::Map(pairs) => pending.extend(pairs.iter().flat_map(|(key, value)| [key, value])),
-        Kind::Member(one, _) | Kind::Not(one) | Kind::Throw(one) | Kind::Return(one) => {
-            pending.push(one);
-        }
-        Kind::Call(call) => {
-            pending.extend(call.receiver.iter().chain(call.args.iter().map(|arg| &arg.value)));
-        }
-        Kind::Assign(assign) => pending.extend([&assign.target, &assign.value]),
-        Kind::Switch(switch) => {
-            pending.push(&switch.subject);
-            pending.extend(switch.cases.iter().map(|case| &case.body));
-        }
-        Kind::Loop(it) => pending.extend([&it.subject, &it.body]),
-        Kind::Try(it) => {
-            pending.extend([&it.body, &it.finally]);
-            pending.extend(it.catches.iter().map(|catch| &catch.body));
-        }
-        _ => {}
     }
 }
 

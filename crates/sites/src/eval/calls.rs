@@ -8,7 +8,7 @@ use super::resolve::Callee;
 use super::rows::{Effect, Raise, Row};
 use super::value::{Argument, Data, Deferred, Invocation, Place, Value};
 use super::{Walker, conventions};
-use crate::form::{Call, Function, Kind, Param};
+use crate::form::{Call, Expr, Function, Kind, Param};
 use crate::names;
 use crate::symbols::FileId;
 
@@ -40,6 +40,21 @@ const LABELS: [&str; 18] = [
 impl<'a> Walker<'a> {
     pub(super) fn call(&mut self, place: Place, call: &'a Call) -> Value<'a> {
         let plain = self.operands(place, call);
+        self.invoke(plain)
+    }
+
+    /// What a `throw` throws. Nothing if a followed call makes it of nothing that it was given:
+    /// that is the callee's own site.
+    pub(super) fn thrown(&mut self, error: &'a Expr) -> Option<Value<'a>> {
+        let (Kind::Call(call), false) = (&error.kind, self.frame.is_expanded) else {
+            return Some(self.eval(error));
+        };
+        let plain = self.operands(self.place(error.span), call);
+        plain.is_given().then(|| self.invoke(plain))
+    }
+
+    fn invoke(&mut self, plain: Invocation<'a>) -> Value<'a> {
+        let Invocation { call, place, .. } = plain;
         let rows =
             self.rules().rows_named(&call.name).iter().filter(|row| self.has_receiver(row, &plain));
         let mut raise = None;
@@ -162,10 +177,18 @@ impl<'a> Walker<'a> {
         if let Some(error) = self.raise_by_declared_helper(call) {
             return Some(error);
         }
-        if let Some(log) = row.map_or_else(|| self.log_call(call), |_| None) {
+        let is_given = call.is_given();
+        // What a followed call logs or throws of its own is not its caller's.
+        let is_own = self.depth() > 0 && !is_given;
+        if is_own && row.is_some_and(|row| row.action != Action::Builds) {
+            return None;
+        }
+        if row.is_none()
+            && !is_own
+            && let Some(log) = self.log_call(call)
+        {
             return self.raise_by(call, log);
         }
-        let is_given = call.operands().chain(&call.this).any(|operand| operand.is_given);
         let may_construct = self.may_construct(call);
         // A constructor can leave the setting of its message to a method.
         let is_constructing =

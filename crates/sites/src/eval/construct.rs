@@ -7,7 +7,7 @@ use super::raise::Raised;
 use super::rows::Raise;
 use super::value::{Argument, Data, Deferred, Invocation, Object, Place, Text, Value};
 use super::{Dialect, Walker};
-use crate::form::{Function, Kind};
+use crate::form::Function;
 use crate::names;
 use crate::symbols::{CONSTRUCTOR, FileId, Item, Symbol, Type};
 
@@ -136,14 +136,10 @@ impl<'a> Walker<'a> {
     /// `super(…)` or `this(…)`.
     pub(super) fn delegate_construction(&mut self, call: &Invocation<'a>) -> Option<Value<'a>> {
         let class = self.owner_type(call.scope)?;
-        let is_super = call
-            .call
-            .receiver
-            .as_ref()
-            .is_some_and(|receiver| matches!(receiver.kind, Kind::Super));
         let lineage = self.symbols.lineage(class);
         let object = self.frame.locals.get(THIS).filter(|this| this.as_object().is_some()).cloned();
-        let parents = lineage.get(usize::from(is_super)..).filter(|parents| !parents.is_empty());
+        let parents =
+            lineage.get(usize::from(call.is_on_super())..).filter(|parents| !parents.is_empty());
         // A function that stands for a class calls its parent, which it declares elsewhere.
         let outside = [Type { name: "Error", file: class.file, class: None }];
         match object {

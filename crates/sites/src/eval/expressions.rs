@@ -95,8 +95,9 @@ impl<'a> Walker<'a> {
             Kind::Loop(repeat) => return self.repeat(place, repeat),
             Kind::Try(attempt) => return self.attempt(place, attempt),
             Kind::Throw(error) => {
-                let error = self.eval(error);
-                self.hand_on(place, &error, throwsite_model::Action::Throws);
+                if let Some(error) = self.thrown(error) {
+                    self.hand_on(place, &error, throwsite_model::Action::Throws);
+                }
                 self.frame.has_left = true;
                 Data::Unknown
             }

@@ -19,8 +19,11 @@ const LEVELS: u8 = 3;
 impl<'a> Walker<'a> {
     /// A call that is given a sentence, with a failing status or under the key `error`.
     pub(super) fn reply(&mut self, call: &Invocation<'a>) -> Option<Value<'a>> {
+        if self.depth() > 0 {
+            return None;
+        }
         let named = status_named(call.name());
-        if self.depth() > 0 || (named.is_none() && !names::has_word(call.name(), &SENDS)) {
+        if named.is_none() && !names::has_word(call.name(), &SENDS) {
             return None;
         }
         let text = call.args.iter().find_map(|arg| sentence_in(&arg.value, LEVELS))?;

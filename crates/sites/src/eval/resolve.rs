@@ -144,6 +144,10 @@ impl<'a> Walker<'a> {
         {
             return Some(callee);
         }
+        // The object's own member of that name is the very one that `super` passes over.
+        if call.is_on_super() {
+            return None;
+        }
         // A variable that holds a function or a class, or a table that has one.
         let held = match &call.receiver {
             Some(receiver) if call.name().is_empty() => receiver.clone(),
@@ -165,9 +169,7 @@ impl<'a> Walker<'a> {
         let name = call.name();
         let this_class = call.this.as_ref().and_then(|this| this.as_object()?.class);
         let mut found = match (&call.receiver, this_class) {
-            (Some(_), _)
-                if call.call.receiver.as_ref().is_some_and(|r| matches!(r.kind, Kind::Super)) =>
-            {
+            _ if call.is_on_super() => {
                 let lineage = self.symbols.lineage(self.owner_type(call.scope)?);
                 lineage
                     .iter()
@@ -225,7 +227,8 @@ impl<'a> Walker<'a> {
             .as_ref()
             .map_or(self.rules().open_classes && self.rules().implicit_this, |r| !is_foreign(r));
         let (file, function) = self.best_overload(methods, call).filter(|_| allowed)?;
-        Some(Callee::Function(file, function))
+        let is_passed_over = call.is_on_super() && function.owner.as_deref() == call.scope.owner;
+        (!is_passed_over).then_some(Callee::Function(file, function))
     }
 
     /// The function whose parameters suit the arguments best, and of those the nearest.
@@ -251,20 +254,21 @@ impl<'a> Walker<'a> {
 
     fn fitness(&self, file: FileId, function: &'a Function, call: &Invocation<'a>) -> Option<i32> {
         let is_fixed = |kind| matches!(kind, ParamKind::Plain | ParamKind::Field);
-        let fixed: Vec<_> = function.params.iter().filter(|param| is_fixed(param.kind)).collect();
-        let is_variadic = fixed.len() < function.params.len();
-        let required = fixed.iter().filter(|param| param.default.is_none()).count();
+        let fixed = function.params.iter().filter(|param| is_fixed(param.kind));
+        let fixed_count = fixed.clone().count();
+        let is_variadic = fixed_count < function.params.len();
+        let required = fixed.clone().filter(|param| param.default.is_none()).count();
         let count_fits =
-            call.args.len() >= required && (is_variadic || call.args.len() <= fixed.len());
+            call.args.len() >= required && (is_variadic || call.args.len() <= fixed_count);
         if !count_fits && self.rules_of(file).overloads {
             return None;
         }
-        let suits = |(param, arg): (&&'a crate::form::Param, &super::value::Argument<'a>)| {
+        let suits = |(param, arg): (&'a crate::form::Param, &super::value::Argument<'a>)| {
             param.type_name.as_deref().map_or(0, |wanted| self.suitability(&arg.value, wanted))
         };
         Some(
             i32::from(count_fits) * 8 - i32::from(is_variadic)
-                + fixed.iter().zip(&call.args).map(suits).sum::<i32>(),
+                + fixed.zip(&call.args).map(suits).sum::<i32>(),
         )
     }
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::raise::Raised;
-use crate::form::{Call, Function, Span};
+use crate::form::{Call, Function, Kind, Span};
 use crate::names;
 use crate::symbols::{FileId, Type};
 
@@ -282,6 +282,14 @@ impl<'a> Invocation<'a> {
     /// The receiver, if any, and then the arguments.
     pub(super) fn operands(&self) -> impl Iterator<Item = &Value<'a>> {
         self.receiver.iter().chain(self.args.iter().map(|arg| &arg.value))
+    }
+
+    pub(super) fn is_on_super(&self) -> bool {
+        self.call.receiver.as_ref().is_some_and(|receiver| matches!(receiver.kind, Kind::Super))
+    }
+
+    pub(super) fn is_given(&self) -> bool {
+        self.operands().chain(&self.this).any(|operand| operand.is_given)
     }
 
     pub(super) fn arg(&self, at: usize) -> Option<&Value<'a>> {

@@ -6,10 +6,10 @@ use throwsite_model::{Action, ConditionKind, Handler, Local, Record, Site};
 use super::docs;
 use super::graph::Graph;
 use super::text::{Root, bare, has_word, is_word, roots, short_quote};
-use super::walk::{children, descend};
 use crate::form::{AssignMode, Expr, Function, Kind, Span, Try};
 use crate::names;
 use crate::symbols::{FileId, Item, Source};
+use crate::walk::{children, descend};
 
 const MAX_LOCALS: usize = 3;
 const MAX_ATTEMPTS: usize = 3;

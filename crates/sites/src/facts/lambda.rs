@@ -4,9 +4,9 @@ use throwsite_model::Site;
 
 use super::graph::{Func, Graph};
 use super::guard::LONGEST_FUNCTION;
-use super::walk::descend;
 use crate::form::{Call, Expr, Function, Kind, Span};
 use crate::names;
+use crate::walk::descend;
 
 /// Standard methods that keep a lambda, to run it later or on another thread.
 const SCHEDULERS: &str = "\

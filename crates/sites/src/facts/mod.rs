@@ -14,7 +14,6 @@ mod text;
 mod types;
 mod usage;
 mod visibility;
-mod walk;
 
 #[cfg(test)]
 mod tests;

@@ -3,10 +3,10 @@
 use throwsite_model::{Setting, SettingKind};
 
 use super::graph::Graph;
-use super::walk::descend;
 use crate::form::{Expr, Function, Kind, Variable};
 use crate::names;
 use crate::symbols::{FileId, Item, Type};
+use crate::walk::descend;
 
 const MAX_SETTINGS: usize = 4;
 

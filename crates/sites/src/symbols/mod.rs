@@ -25,10 +25,13 @@ pub(crate) struct Source<'a> {
     folder: &'a str,
     /// By owner and name. Classes and free declarations have the empty owner.
     declared: Table<'a, (&'a str, &'a str)>,
-    imports: OnceLock<FxHashMap<&'a str, &'a Import>>,
+    imports: OnceLock<FxHashMap<&'a str, Imported<'a>>>,
     /// One for each class.
     lineages: Vec<OnceLock<Vec<Type<'a>>>>,
 }
+
+/// An import, and what it leads to.
+type Imported<'a> = (&'a Import, OnceLock<Vec<Symbol<'a>>>);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Item<'a> {

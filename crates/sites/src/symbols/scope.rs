@@ -1,15 +1,21 @@
 //! What a name means in a file: its own declaration, an import, or what the language lets it see.
 
-use super::{DEFAULT_EXPORT, FileId, Source, Symbol, Symbols, module_of};
+use std::sync::OnceLock;
+
+use super::{DEFAULT_EXPORT, FileId, Imported, Source, Symbol, Symbols, module_of};
 use crate::form::Import;
 use crate::languages::{Reach, Rules};
 use crate::names;
 
 impl<'a> Symbols<'a> {
     pub(crate) fn import(&self, file: FileId, name: &str) -> Option<&'a Import> {
+        self.imported(file, name).map(|(import, _)| *import)
+    }
+
+    fn imported(&self, file: FileId, name: &str) -> Option<&Imported<'a>> {
         let source = &self.sources[file];
-        let by_name = || source.unit.imports.iter().map(|import| (&*import.name, import)).collect();
-        source.imports.get_or_init(by_name).get(name).copied()
+        let entry = |import: &'a Import| (&*import.name, (import, OnceLock::new()));
+        source.imports.get_or_init(|| source.unit.imports.iter().map(entry).collect()).get(name)
     }
 
     /// What a name means in a file, outside any class.
@@ -18,17 +24,16 @@ impl<'a> Symbols<'a> {
         if !own.is_empty() {
             return own.to_vec();
         }
-        if let Some(import) = self.import(file, name) {
-            let found = self.in_module(
+        if let Some(&(Import { module, member, .. }, ref known)) = self.imported(file, name) {
+            let find = || match self.in_module(
                 file,
-                &import.module,
-                import.member.as_deref().unwrap_or(DEFAULT_EXPORT),
-            );
-            return if found.is_empty() && import.member.is_none() {
-                self.in_module(file, &import.module, name)
-            } else {
-                found
+                module,
+                member.as_deref().unwrap_or(DEFAULT_EXPORT),
+            ) {
+                found if found.is_empty() && member.is_none() => self.in_module(file, module, name),
+                found => found,
             };
+            return known.get_or_init(find).clone();
         }
         let source = &self.sources[file];
         let reach = source.rules.map_or(Reach::File, |rules| rules.reach);

@@ -258,3 +258,16 @@ fn an_enum_of_errors_describes_them_with_their_codes() {
     assert_eq!(sites[0].templates[0].wording(), "The kiln is at {} degrees");
     assert_eq!(sites[0].codes, ["TOO_HOT"]);
 }
+
+#[test]
+fn a_message_that_decorates_its_parents_holds_it_once() {
+    let code = r#"
+class Crack extends IOException {
+  String pot;
+  Crack(String pot, String why) { super(why); this.pot = pot; }
+  public String getMessage() { return "cracked " + pot + ": " + super.getMessage(); }
+}
+class Kiln { void fire(String name) throws Crack { throw new Crack(name, "cooled too fast"); } }"#;
+    let thrown = sites("Kiln.java", code).pop().unwrap();
+    assert_eq!(thrown.templates[0].to_string(), "cracked {name}: cooled too fast");
+}

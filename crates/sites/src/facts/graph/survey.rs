@@ -7,10 +7,10 @@ use super::{Change, Edge, Func};
 use crate::facts::fields::{effect_of_call, effect_of_value};
 use crate::facts::text::has_word;
 use crate::facts::types::{Types, declared};
-use crate::facts::walk::children;
 use crate::form::{Assign, AssignMode, Call, Expr, Function, Kind, Variable};
 use crate::languages::Rules;
 use crate::symbols::{FileId, Item, Symbols, Type};
+use crate::walk::children;
 
 /// A receiver's type is followed through this many calls and fields.
 const MAX_CHAIN: u32 = 3;

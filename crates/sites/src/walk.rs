@@ -3,7 +3,7 @@
 use crate::form::{Expr, Kind};
 
 /// Visits an expression's operands, in the order of the text. Declarations are not entered.
-pub(super) fn children<'a>(expr: &'a Expr, mut visit: impl FnMut(&'a Expr)) {
+pub(crate) fn children<'a>(expr: &'a Expr, mut visit: impl FnMut(&'a Expr)) {
     match &expr.kind {
         Kind::Opaque(all) | Kind::Interpolation(all) | Kind::List(all) | Kind::Block(all) => {
             all.iter().for_each(visit);
@@ -36,7 +36,7 @@ pub(super) fn children<'a>(expr: &'a Expr, mut visit: impl FnMut(&'a Expr)) {
 }
 
 /// Visits an expression and, wherever `visit` says to go on, all that is in it.
-pub(super) fn descend<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr) -> bool) {
+pub(crate) fn descend<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr) -> bool) {
     if visit(expr) {
         children(expr, |child| descend(child, visit));
     }
