@@ -141,7 +141,8 @@ impl<'a> Layout<'a> {
         if language == JavaScript && text::is_minified(text) {
             return Some(Reason::Minified);
         }
-        if source_set(path).is_some() {
+        // A JVM build says which of its own sources are tests, but not which native ones are.
+        if matches!(language, Java | Kotlin | Scala) && source_set(path).is_some() {
             return None;
         }
         let by_folders = match language {

@@ -25,6 +25,8 @@ fn a_jvm_package_is_never_a_test_folder() {
         kept tools/src/kiln/SanityTests.java package kiln;|@Test
         kept example/Kiln.java package com.example;
         kept src/commonMain/kotlin/test/Kiln.kt
+        kept core/src/main/native/tests/probe.c int main() {}
+        Test core/src/main/native/shelf_test.cc TEST(Shelf, Holds) {}
         Test core/src/test/java/org/kiln/Fixtures.java
         Test core/src/test/resources/messages.properties
         Test src/java/test/org/kiln/Fixtures.java package org.kiln;
