@@ -32,9 +32,7 @@ impl Diagnostic {
         revision: &str,
         (line, class): (u32, &Option<String>),
     ) -> Result<Diagnostic> {
-        let states = catalog.key_of_id(id)?.map(|key| catalog.states(key)).transpose()?;
-        let mut states = states.into_iter().flatten();
-        let stored = states.find(|state| state.revision.info.name == revision);
+        let stored = catalog.state_in(id, revision)?;
         let stored = stored.with_context(|| format!("the catalog has lost record {id}"))?;
         let sites = stored.record.sites.iter().filter(|site| site.start_line == line);
         let site = sites.min_by_key(|site| site.error_class != *class);

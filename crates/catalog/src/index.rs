@@ -7,6 +7,7 @@ mod filter;
 mod search;
 mod update;
 
+pub use search::WordingKey;
 use throwsite_matching::{Filing, Key, mask_key};
 pub(crate) use update::update;
 

@@ -74,6 +74,14 @@ impl Catalog {
         Ok(Catalog { db, is_disk_full: false })
     }
 
+    /// Reads the file through a mapping rather than a cache of its own, which suits a process that
+    /// runs for long. One that reads a little would pay for mapping more than it saves.
+    pub fn mapped(self) -> Result<Catalog> {
+        // SQLite lowers this to the most that it can map, which is 2 GB.
+        self.db.pragma_update(None, "mmap_size", i64::MAX)?;
+        Ok(self)
+    }
+
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
         let outermost = self.db.is_autocommit().then(|| self.db.unchecked_transaction());
         Ok(Snapshot { _transaction: outermost.transpose()? })

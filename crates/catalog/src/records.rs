@@ -27,7 +27,6 @@ pub struct StoredRecord {
 pub struct Outline {
     pub record: Record,
     pub revision: RevisionKey,
-    pub slug: Option<String>,
 }
 
 /// The lines of source that a record shows.
@@ -93,17 +92,30 @@ impl Catalog {
         self.select_records("s.record = ? ORDER BY v.rank", key)
     }
 
+    /// Like `states`, for the record that has or had this id. None if there is no such record.
+    pub fn states_of_id(&self, id: &str) -> Result<Vec<StoredRecord>> {
+        self.key_of_id(id)?.map_or(Ok(Vec::new()), |key| self.states(key))
+    }
+
+    /// The record with this id, as the revision of exactly this name has it.
+    pub fn state_in(&self, id: &str, revision: &str) -> Result<Option<StoredRecord>> {
+        Ok(self.states_of_id(id)?.into_iter().find(|state| state.revision.info.name == revision))
+    }
+
     /// Like `states` in no order, and several times quicker.
     pub fn outlines(&self, key: RecordKey) -> Result<Vec<Outline>> {
-        let mut query = self.db.prepare_cached(
-            "SELECT s.outline, s.revision, r.slug
-             FROM records r CROSS JOIN states s ON s.record = r.key WHERE r.key = ?",
-        )?;
+        let mut query =
+            self.db.prepare_cached("SELECT outline, revision FROM states WHERE record = ?")?;
         let outline = |row: &Row| {
             let record = decode(row.get_ref(0)?.as_blob().unwrap_or_default())?;
-            Ok(Outline { record, revision: row.get(1)?, slug: row.get(2)? })
+            Ok(Outline { record, revision: row.get(1)? })
         };
         query.query_and_then([key], outline)?.collect()
+    }
+
+    pub fn slug(&self, key: RecordKey) -> Result<Option<String>> {
+        let mut query = self.db.prepare_cached("SELECT slug FROM records WHERE key = ?")?;
+        Ok(query.query_row([key], |row| row.get(0)).optional()?.flatten())
     }
 
     /// All records of a revision, with or without text, by path and line.

@@ -94,6 +94,7 @@ CREATE TABLE pieces (
     mask    INTEGER NOT NULL, -- the piece with its hexadecimal digits alike, for triage
     piece   INTEGER NOT NULL,
     wording INTEGER NOT NULL, -- wordings.key
+    tag     INTEGER NOT NULL, -- samples of the wording's text
     PRIMARY KEY (mask, piece, wording)
 ) STRICT, WITHOUT ROWID;
 
@@ -114,6 +115,7 @@ CREATE TABLE filings (
     name   INTEGER NOT NULL, -- wordings.id; hashes of file and function; a hash of the name
     within INTEGER NOT NULL, -- for a place a hash of its folder, else repos.key
     record INTEGER NOT NULL, -- records.key
+    tag    INTEGER NOT NULL, -- for a wording a hash of the record's file; for a place, its wordings
     PRIMARY KEY (kind, name, within, record)
 ) STRICT, WITHOUT ROWID;
 

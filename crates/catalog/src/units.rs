@@ -16,10 +16,20 @@ pub type Units = HashMap<[u8; 16], Blob>;
 /// A key, a checksum and the bytes.
 type Entry<'a> = ([u8; 16], u64, &'a [u8]);
 
+/// One repo's file. A catalog in memory has none.
+pub struct UnitCache(Option<PathBuf>);
+
 impl Catalog {
+    pub fn unit_cache(&self, repo: &str) -> UnitCache {
+        let file = |catalog| format!("{catalog}-parsed/{:032x}", xxh3_128(repo.as_bytes())).into();
+        UnitCache(self.db.path().filter(|path| !path.is_empty()).map(file))
+    }
+}
+
+impl UnitCache {
     /// The parsed files of the repo's last scan, as far as they are there and whole.
-    pub fn units(&self, repo: &str) -> Units {
-        let bytes = self.units_file(repo).and_then(|file| fs::read(file).ok()).unwrap_or_default();
+    pub fn read(&self) -> Units {
+        let bytes = self.0.as_ref().and_then(|file| fs::read(file).ok()).unwrap_or_default();
         let (mut units, mut rest) = (Units::new(), &bytes[..]);
         while let Ok(((key, checksum, unit), after)) = postcard::take_from_bytes::<Entry>(rest)
             && checksum == xxh3_64(unit)
@@ -30,12 +40,12 @@ impl Catalog {
         units
     }
 
-    /// Makes the repo's cache hold just these units. A failure only slows the next scan.
-    pub fn keep_units(&self, repo: &str, units: &Units) {
-        let Some(file) = self.units_file(repo) else { return };
+    /// Makes it hold just these units. A failure only slows the next scan.
+    pub fn keep(&self, units: &Units) {
+        let Some(file) = &self.0 else { return };
         let write = || {
-            fs::create_dir_all(file.parent().unwrap_or(&file))?;
-            let mut out = BufWriter::with_capacity(1 << 18, fs::File::create(&file)?);
+            fs::create_dir_all(file.parent().unwrap_or(file))?;
+            let mut out = BufWriter::with_capacity(1 << 18, fs::File::create(file)?);
             for (key, Blob(unit)) in units {
                 // The length and the bytes are what postcard makes of a slice, without its loop.
                 let head = (key, xxh3_64(unit), unit.len());
@@ -44,13 +54,8 @@ impl Catalog {
             out.flush()
         };
         if units.is_empty() || write().is_err() {
-            let _ = fs::remove_file(&file);
+            let _ = fs::remove_file(file);
         }
-    }
-
-    fn units_file(&self, repo: &str) -> Option<PathBuf> {
-        let catalog = self.db.path().filter(|path| !path.is_empty())?;
-        Some(PathBuf::from(format!("{catalog}-parsed/{:032x}", xxh3_128(repo.as_bytes()))))
     }
 }
 
@@ -63,16 +68,17 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let catalog = Catalog::open(&folder.path().join("catalog.db")).unwrap();
         let units = (1..=2).map(|n| ([n; 16], Blob(vec![n; 200]))).collect();
-        catalog.keep_units("local/kiln", &units);
-        assert_eq!(catalog.units("local/kiln").len(), 2);
-        assert!(catalog.units("local/loom").is_empty());
+        let cache = catalog.unit_cache("local/kiln");
+        cache.keep(&units);
+        assert_eq!(cache.read().len(), 2);
+        assert!(catalog.unit_cache("local/loom").read().is_empty());
 
-        let file = catalog.units_file("local/kiln").unwrap();
+        let file = cache.0.clone().unwrap();
         let mut bytes = fs::read(&file).unwrap();
         fs::write(&file, &bytes[..bytes.len() - 1]).unwrap();
-        assert_eq!(catalog.units("local/kiln").len(), 1);
+        assert_eq!(cache.read().len(), 1);
         bytes[100] ^= 1;
         fs::write(&file, &bytes).unwrap();
-        assert!(catalog.units("local/kiln").is_empty());
+        assert!(cache.read().is_empty());
     }
 }

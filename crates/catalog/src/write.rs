@@ -94,7 +94,7 @@ impl Catalog {
         // Each step of this statement gives one free page back to the file system.
         tx.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.try_for_each(|r| r)?;
         tx.commit()?;
-        self.keep_units(name, &Units::new());
+        self.unit_cache(name).keep(&Units::new());
         Ok(true)
     }
 }

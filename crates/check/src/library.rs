@@ -35,7 +35,7 @@ impl Library {
             library.add_text(&file[0].record.file_path);
             library.add_text(&catalog.source(&file[0])?.unwrap_or_default());
         }
-        let units = catalog.units(&revision.info.repo);
+        let units = catalog.unit_cache(&revision.info.repo).read();
         let add_units = move || {
             for blob in units.values() {
                 if let Some(unit) = Unit::from_bytes(&blob.unpack()?) {

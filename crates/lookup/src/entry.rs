@@ -365,8 +365,8 @@ impl Related {
     fn read_all(catalog: &Catalog, of: &StoredRecord) -> Result<Vec<Related>> {
         let mut related = Vec::new();
         for id in &of.record.related {
-            let states = catalog.key_of_id(id)?.map(|key| catalog.states(key)).transpose()?;
-            let state = states.into_iter().flatten().find(|state| state.revision == of.revision);
+            let state =
+                catalog.states_of_id(id)?.into_iter().find(|state| state.revision == of.revision);
             related.extend(state.and_then(|state| {
                 let template = state.record.template().to_string();
                 Some(Related { url: state.page()?, template, id: state.record.id })

@@ -7,6 +7,7 @@ mod lineage;
 mod reading;
 mod scope;
 mod searcher;
+mod view;
 
 pub use answer::{Answer, Match, MatchedSite, PastedVersion, Query};
 pub use entry::{

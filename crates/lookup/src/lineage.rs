@@ -27,7 +27,7 @@ impl<'a> Lineage<'a> {
             let filing = Filing::Wording(Wording::id_of(&spelling));
             let others = catalog.filed(filing, Some(&lacking.info.repo))?;
             for is_akin in [is_same_error, may_have_moved] {
-                for &other in &others {
+                for &(other, _) in &others {
                     if lineage.0.iter().any(|(_, key)| key.is_none()) {
                         lineage.add(catalog, other, |other| is_akin(record, other))?;
                     }

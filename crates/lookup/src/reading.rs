@@ -62,8 +62,7 @@ impl Match {
 
     /// The record, in the revision that the match's lines belong to.
     pub fn stored(&self, catalog: &Catalog) -> Result<Option<StoredRecord>> {
-        let states = catalog.key_of_id(&self.id)?.map(|key| catalog.states(key)).transpose()?;
-        Ok(states.into_iter().flatten().find(|state| state.revision.info.name == self.revision))
+        catalog.state_in(&self.id, &self.revision)
     }
 
     /// A record's facts are about its lead site, so another site is explained from its guard alone.

@@ -8,7 +8,8 @@ use throwsite_matching::{
 use throwsite_model::Site;
 use throwsite_paste::PastedError;
 
-use crate::cache::{Cache, Entry, View};
+use crate::cache::{Cache, Details, Entry};
+use crate::view::View;
 use crate::{Answer, Match, MatchedSite, PastedVersion, Query};
 
 /// Answers one query. To answer many, keep a `Searcher`.
@@ -182,7 +183,7 @@ fn present(catalog: &Catalog, finding: Finding<Entry>) -> Result<Match> {
     sites[..=finding.site].rotate_right(1);
     let count = finding.values.len();
     let mut values = finding.values.into_iter();
-    let (revisions, revision_summary) = state.revisions(catalog)?;
+    let Details { slug, revisions, revision_summary } = state.details(catalog)?.clone();
     let pasted_version = finding.other_release.map(|(library, version)| {
         let in_catalog = state.repo.names.iter().any(|name| name.is_version(&version));
         PastedVersion { library, version, in_catalog }
@@ -194,7 +195,7 @@ fn present(catalog: &Catalog, finding: Finding<Entry>) -> Result<Match> {
         message: record.message().to_owned(),
         score: finding.score,
         match_type: finding.kind,
-        url: state.slug.as_ref().map(|slug| format!("/{}/{slug}/", revision.repo)),
+        url: slug.map(|slug| format!("/{}/{slug}/", revision.repo)),
         template: site.templates[finding.template].to_string(),
         error_class: site.error_class.clone(),
         file_path: record.file_path.clone(),

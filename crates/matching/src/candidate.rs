@@ -7,7 +7,7 @@ use throwsite_model::{Language, Record, Site, Template};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::place::{self, Path};
-use crate::{RevisionName, Wording};
+use crate::{RevisionName, Tag, Wording};
 
 /// A name under which records are filed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,18 +28,22 @@ impl Filing {
         Filing::Name(place::hash(name))
     }
 
-    /// The filings of a record, other than its wordings. There may be repeats.
-    pub fn of(record: &Record) -> Vec<Filing> {
+    /// The filings of a record with these wordings, and its tag in each. There may be repeats.
+    pub fn of(record: &Record, wordings: &[u64]) -> Vec<(Filing, Tag)> {
         let path = Path::of_file(&record.file_path);
-        let mut filings = Vec::new();
+        let worded = wordings.iter().map(|&id| (Filing::Wording(id), path.tag()));
+        let (mut filings, holding): (Vec<_>, _) =
+            (worded.collect(), Tag::holding(wordings.iter().copied()));
+        let named = |name: &str| (Filing::name(name), Tag::default());
         for site in &record.sites {
-            filings.extend(site.codes.iter().map(|code| Filing::name(code)));
+            filings.extend(site.codes.iter().map(|code| named(code)));
             let is_own = site.standard_ancestor.is_some() || path.language == Some(Language::Rust);
             let own_class = site.error_class.as_ref().filter(|_| is_own);
-            filings.extend(own_class.map(|class| Filing::name(place::last_segment(class))));
-            filings.extend(wrapping_of(site).map(|name| Filing::name(&name)));
+            filings.extend(own_class.map(|class| named(place::last_segment(class))));
+            filings.extend(wrapping_of(site).map(|name| named(&name)));
             let function = Some(place::hash(place::function_of(site).unwrap_or_default()));
-            filings.push(Filing::Place { file: path.stem, function, folder: Some(path.folder()) });
+            let folder = Some(path.folder());
+            filings.push((Filing::Place { file: path.stem, function, folder }, holding));
         }
         filings
     }

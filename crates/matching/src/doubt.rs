@@ -8,7 +8,7 @@ use crate::rank::Suspect;
 use crate::{Candidate, Doubt, MatchType, Near};
 
 /// Records closer than this are level.
-const MARGIN: f32 = 2.0;
+pub(crate) const MARGIN: f32 = 2.0;
 /// The rarity that a whole message needs when nothing else speaks for it.
 const TELLING: f32 = 3.5;
 

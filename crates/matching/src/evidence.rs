@@ -21,7 +21,13 @@ const EXACT_LINE: f32 = 2.5;
 /// Beyond this many lines, being nearer says less than being the first check of a function.
 const SMALL_DRIFT: i64 = 8;
 const ECHOED_MESSAGE: f32 = 3.0;
+/// For each of the first few holes whose expression the echoed source has.
+const ECHOED_HOLE: f32 = 0.5;
+const ECHOED_HOLES: usize = 3;
+const CLASS: f32 = 5.0;
 const LOGGER: f32 = 8.0;
+/// For a logger that names the site's function, and again for its line.
+const LOGGED_THERE: f32 = 6.0;
 const CODE: f32 = 8.0;
 /// For a site in a `catch` if the error has a cause, and against it if not.
 const CAUGHT: f32 = 0.8;
@@ -111,7 +117,7 @@ impl<'a> Clues<'a> {
 
         let mut points = frame.map_or(0.0, |frame| frame.0) + logger + self.echo(site);
         points += match class {
-            Class::Same => 5.0,
+            Class::Same => CLASS,
             Class::Ancestor => 2.0,
             Class::Unknown => 0.0,
             Class::Other => -3.0,
@@ -125,6 +131,18 @@ impl<'a> Clues<'a> {
         points += self.dating.points((candidate, standing.is_current), own);
         let pointing = frame.map_or(Pointing::Elsewhere, |frame| frame.1);
         Evidence { points, class, pointing, has_code, has_logger: logger > 0.0 }
+    }
+
+    /// The most that `weigh` can give a site in a file that no frame names.
+    pub(crate) fn most_without_frame(&self) -> f32 {
+        let echo = ECHOED_MESSAGE + ECHOED_HOLE * ECHOED_HOLES as f32;
+        let possible = [
+            (self.class.is_some(), CLASS),
+            (self.logger.is_some(), LOGGER + 2.0 * LOGGED_THERE),
+            (!self.codes.is_empty(), CODE),
+            (!self.echoed_source.is_empty(), echo),
+        ];
+        self.dating.most() + possible.iter().filter(|clue| clue.0).map(|clue| clue.1).sum::<f32>()
     }
 
     /// Whether the innermost frame's name and line agree with a function that has sites.
@@ -241,9 +259,9 @@ impl<'a> Clues<'a> {
             return 0.0;
         }
         let is_echoed = |part: &&str| self.echoed_source.iter().any(|line| has_token(line, part));
-        let holes = site.templates[0].holes().filter(is_echoed).take(3).count();
+        let holes = site.templates[0].holes().filter(is_echoed).take(ECHOED_HOLES).count();
         let is_message = is_echoed(&site.message.as_str());
-        0.5 * holes as f32 + if is_message { ECHOED_MESSAGE } else { 0.0 }
+        ECHOED_HOLE * holes as f32 + if is_message { ECHOED_MESSAGE } else { 0.0 }
     }
 }
 
@@ -268,9 +286,10 @@ fn logged(logger: &Place, candidate: &Candidate, site: &Site) -> f32 {
         _ if line < site.start_line => site.start_line - line,
         _ => line.saturating_sub(site.end_line),
     });
-    let nearness = distance.map_or(0.0, |d| if d == 0 { 6.0 } else { 25.0 / (50.0 + d as f32) });
+    let nearness =
+        distance.map_or(0.0, |d| if d == 0 { LOGGED_THERE } else { 25.0 / (50.0 + d as f32) });
     let agreement = candidate.path.agreement(&logger.path);
-    LOGGER * agreement.max(0.7) + nearness + if in_function { 6.0 } else { 0.0 }
+    LOGGER * agreement.max(0.7) + nearness + if in_function { LOGGED_THERE } else { 0.0 }
 }
 
 /// `E0308` and `ERR_NO_GLAZE` do. `ERROR` does not.

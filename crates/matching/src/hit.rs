@@ -21,6 +21,17 @@ pub(crate) struct Hit {
 /// What words need that fit only with their spaces waived, as any word does inside a long name.
 const GLUED: f32 = 5.0;
 
+/// With less of the message than this, a fit beside other text needs this rarity to be listed.
+const FAIR_SHARE: f32 = 0.2;
+const NOTABLE: f32 = 2.0;
+
+/// Whether no exact fit of a wording in a message this long can be notable or a link.
+pub(crate) fn is_negligible(wording: &Wording, message_len: usize) -> bool {
+    wording.literals.len() == 1
+        && (wording.len as f32) < FAIR_SHARE * message_len as f32
+        && wording.rarity() < NOTABLE
+}
+
 /// What stands beside one end of a fit, from the most natural to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Edge {
@@ -89,8 +100,8 @@ impl Hit {
             _ if self.is_stray => return false,
             _ if self.fit.is_glued && self.coverage < 0.5 => GLUED,
             (None, Edge::Flush) => 0.0,
-            (None, Edge::Hole) if self.coverage >= 0.2 => 0.0,
-            (None, Edge::Hole | Edge::Delimited) => 2.0,
+            (None, Edge::Hole) if self.coverage >= FAIR_SHARE => 0.0,
+            (None, Edge::Hole | Edge::Delimited) => NOTABLE,
             (Some(Near::TailCut | Near::HeadCut), Edge::Flush | Edge::Hole)
                 if self.coverage >= 0.6 =>
             {

@@ -4,8 +4,9 @@
 //! every position of the text therefore finds it under whichever piece it was filed.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::Wording;
+use crate::{Index, Tag, Wording};
 
 /// Up to eight bytes of folded text, the first lowest. Folded text has no zero byte.
 pub type Key = u64;
@@ -60,9 +61,22 @@ fn commonness(piece: Key) -> u32 {
     piece.to_le_bytes().into_iter().map(of_byte).sum()
 }
 
+/// The wordings that have a key in a folded text and a wanted tag, with repeats.
+pub(crate) fn keyed<I: Index>(
+    index: &mut I,
+    (text, message): (&[u8], usize),
+    is_wanted: impl Fn(Tag) -> bool,
+) -> Result<Vec<Arc<Wording>>, I::Error> {
+    let mut wordings = Vec::new();
+    for key in probe(index.filter(2 * text.len())?, text, message) {
+        index.wordings(key, &is_wanted, &mut wordings)?;
+    }
+    Ok(wordings)
+}
+
 /// The keys in a folded text that may be filed, without repeats. A literal of under four bytes
 /// says so little that it counts only at an end of the message, which starts at `message`.
-pub(crate) fn probe(filter: &Filter, text: &[u8], message: usize) -> Vec<Key> {
+fn probe(filter: &Filter, text: &[u8], message: usize) -> Vec<Key> {
     let mut keys = Vec::new();
     let mut try_key = |key| {
         if filter.may_hold(key) {
@@ -108,6 +122,11 @@ impl Filter {
     pub fn with_room(keys: usize) -> Filter {
         let words = (keys / Filter::KEYS_PER_WORD + 1).next_power_of_two();
         Filter { words: vec![0; words.max(Filter::FEWEST_WORDS)] }
+    }
+
+    /// A filter that may hold any key.
+    pub fn open() -> Filter {
+        Filter { words: vec![u64::MAX] }
     }
 
     /// Takes what `words` gave, or nothing if that cannot have been it.

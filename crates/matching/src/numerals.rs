@@ -4,17 +4,21 @@
 //! literal or a code stands in one and not in the other. A log is mostly such lines, so triage asks
 //! this once for a line and need not look up its like again.
 
+use std::sync::Arc;
+
 use throwsite_paste::PastedError;
 
 use crate::evidence::looks_like_code;
 use crate::fold::Folded;
-use crate::{Index, Key, keys};
+use crate::hit::is_negligible;
+use crate::{Index, Key, Wording, keys};
 
 /// Digits, each at its offset in a line, that would together spell something in the catalog.
 pub type Numeral = Vec<(usize, u8)>;
 
-/// A line with more numerals is not worth checking.
+/// A line with more numerals, or that could spell more keys, is not worth checking.
 const MOST_NUMERALS: usize = 256;
+const MOST_KEYS: usize = 4096;
 const SHORTEST_ID: usize = 8;
 /// What a mask has for a digit, and for a place in an id. No text holds the second.
 const DIGIT: u8 = b'0';
@@ -98,27 +102,42 @@ pub fn numerals<I: Index>(
     let line = Varying { mask: (0..text.len()).map(|at| mask[text.start_of(at)]).collect(), text };
     let mut numerals = Vec::new();
 
-    for place in keys::places(line.text.len(), message)
-        .filter(|place| place.clone().any(|at| line.varies(at)))
-    {
-        let like = index.keys_like(mask_key(keys::key(&line.text.bytes[place.clone()])))?;
-        numerals.extend(
-            like.iter()
-                .filter_map(|key| line.numeral(place.start, &key.to_le_bytes()[..place.len()])),
-        );
-        if numerals.len() > MOST_NUMERALS {
-            return Ok(None);
-        }
-    }
-
-    for key in keys::probe(index.filter(), &line.text.bytes, message) {
-        for wording in index.wordings(key)?.iter() {
+    // A wording matters only if some line of this mask has all its literals.
+    let mut add_wordings = |wordings: &[Arc<Wording>]| {
+        let mut matters = false;
+        for wording in wordings.iter().filter(|w| !is_negligible(w, line.text.len() - message)) {
             let places = wording.literals.iter().map(|literal| line.anywhere(&literal.folded));
             let places: Option<Vec<_>> =
                 places.map(|all| (!all.is_empty()).then_some(all)).collect();
+            matters |= places.is_some();
             numerals.extend(places.into_iter().flatten().flatten());
         }
+        matters
+    };
+    add_wordings(&keys::keyed(index, (&line.text.bytes, message), |_| true)?);
+
+    let mut keys = Vec::new();
+    for place in keys::places(line.text.len(), message)
+        .filter(|place| place.clone().any(|at| line.varies(at)))
+    {
+        for &key in index.keys_like(mask_key(keys::key(&line.text.bytes[place.clone()])))?.iter() {
+            let numeral = line.numeral(place.start, &key.to_le_bytes()[..place.len()]);
+            keys.extend(numeral.map(|numeral| (key, numeral)));
+        }
+        if keys.len() > MOST_KEYS {
+            return Ok(None);
+        }
     }
+    keys.sort_unstable();
+    let mut spelled = Vec::new();
+    for same in keys.chunk_by(|a, b| a.0 == b.0) {
+        let mut wordings = Vec::new();
+        index.wordings(same[0].0, |_| true, &mut wordings)?;
+        if add_wordings(&wordings) {
+            spelled.extend(same.iter().map(|(_, numeral)| numeral.clone()));
+        }
+    }
+    numerals.extend(spelled);
 
     let mut start = 0;
     for word in error.line.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_') {

@@ -4,7 +4,7 @@ use throwsite_model::{Language, Site};
 use throwsite_paste::Frame;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Filing;
+use crate::{Filing, Tag};
 
 pub(crate) fn hash(name: &str) -> u32 {
     xxh3_64(name.as_bytes()) as u32
@@ -72,6 +72,11 @@ impl Path {
             path.folders.reverse();
         }
         Some(path)
+    }
+
+    /// For a record under its wording: the file's name.
+    pub(crate) fn tag(&self) -> Tag {
+        Tag(self.stem)
     }
 
     pub(crate) fn folder(&self) -> u32 {

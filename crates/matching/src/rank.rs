@@ -8,17 +8,16 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use throwsite_model::{Action, Site};
 
 use crate::candidate::{is_worded, wrapping_of};
+use crate::doubt::MARGIN;
 use crate::evidence::{Class, Clues, Evidence, Pointing, looks_like_code};
+use crate::frames::{BARE_FRAMES, Framed};
 use crate::hit::Hit;
-use crate::place::function_of;
+use crate::place::{Place, function_of};
 use crate::revision::keep_leading_revisions;
-use crate::{CROWD, Candidate, Filing, Index, MatchType, Standing, Wording};
+use crate::{CROWD, Candidate, Filing, Index, MatchType, Standing, Tag, Wording};
 
 /// A hit this far behind the best cannot catch up, unless a frame leads to its record.
 const OUT_OF_REACH: f32 = 14.0;
-/// The frames whose functions are fetched, and the frames that may match with no text.
-const FETCHED_FRAMES: usize = 8;
-const BARE_FRAMES: usize = 4;
 
 /// Of level twins, the one that spells the words comes before those that call it.
 const WORDED_ELSEWHERE: f32 = -0.05;
@@ -58,73 +57,107 @@ impl<E: AsRef<Candidate>> Suspect<E> {
 pub(crate) struct Ranker<'a, I: Index> {
     pub(crate) index: &'a mut I,
     pub(crate) clues: Clues<'a>,
-    /// The records in the functions of the inner frames, each with its place among the frames.
-    framed: Vec<(usize, I::Entry)>,
+    frames: Vec<Framed<I::Entry>>,
 }
 
 type Suspects<I> = Vec<Suspect<<I as Index>::Entry>>;
 
+type Weighable<'e, I> = (&'e <I as Index>::Entry, Standing);
+
+/// Which of the records that share a wording are weighed.
+#[derive(Clone, Copy, PartialEq)]
+enum Twins {
+    InFramedFiles,
+    All,
+}
+
 impl<'a, I: Index> Ranker<'a, I> {
+    /// Reads only the innermost function that has records, which settles most traces.
     pub(crate) fn new(index: &'a mut I, mut clues: Clues<'a>) -> Result<Self, I::Error> {
-        let mut framed = Vec::new();
-        for (at, place) in clues.places.iter().enumerate().take(FETCHED_FRAMES) {
-            // A frame without a function means a whole file, which only the innermost is worth.
-            if place.function.is_none() && place.depth >= BARE_FRAMES {
-                continue;
-            }
-            let [in_folder, anywhere] = place.filings();
-            let mut entries = index.records(in_folder)?;
-            if entries.is_empty() && place.function.is_some() {
-                entries = index.records(anywhere)?;
-            }
-            for entry in entries.iter().filter(|e| e.as_ref().path.agreement(&place.path) > 0.0) {
-                if index.standing(entry).is_none() {
-                    continue;
-                }
-                let Candidate { record, revision, .. } = entry.as_ref();
-                let sites = record.sites.iter().filter(|site| function_of(site) == place.function);
-                for lines in sites.filter_map(|site| site.function_lines) {
-                    clues.function_lines.push((place.depth, lines));
-                    clues.dating.note(revision, place, lines);
-                }
-                framed.push((at, entry.clone()));
+        let mut frames = Framed::all(index, &clues.places)?;
+        if let Some(innermost) = frames.first_mut() {
+            innermost.read(index, &mut clues)?;
+        }
+        Ok(Ranker { index, clues, frames })
+    }
+
+    /// Reads the functions of some more frames, and says whether there were any.
+    pub(crate) fn read_frames(&mut self, which: impl Fn(&Place) -> bool) -> Result<bool, I::Error> {
+        let mut has_read = false;
+        for frame in &mut self.frames {
+            if !frame.is_read() && which(&self.clues.places[frame.at]) {
+                frame.read(self.index, &mut self.clues)?;
+                has_read = true;
             }
         }
-        clues.function_lines.dedup();
-        Ok(Ranker { index, clues, framed })
+        Ok(has_read)
     }
 
-    /// The wordings of the frames' functions, which need no key to be tried.
+    /// An entry that counts, once the frames that bear on it are read: those in its file tell how
+    /// its lines drifted, and all tell revisions apart.
+    fn prepare<'e>(&mut self, entry: &'e I::Entry) -> Result<Option<Weighable<'e, I>>, I::Error> {
+        let Some(standing) = self.index.standing(entry) else { return Ok(None) };
+        let stem = entry.as_ref().path.stem;
+        self.read_frames(|place| standing.has_others || place.path.stem == stem)?;
+        Ok(Some((entry, standing)))
+    }
+
+    /// The wordings of the functions that were read, which need no key to be tried.
     pub(crate) fn framed_wordings(&self) -> impl Iterator<Item = &Arc<Wording>> {
-        self.framed.iter().flat_map(|(_, entry)| entry.as_ref().wordings())
+        self.frames.iter().flat_map(Framed::entries).flat_map(|entry| entry.as_ref().wordings())
     }
 
-    /// The records that have these hits' wordings.
+    /// The records that have these hits' wordings. Those in files that no frame names are left out
+    /// if a frame has put another beyond their reach.
     pub(crate) fn by_text(
         &mut self,
         hits: &[Rc<Hit>],
         is_inner: bool,
     ) -> Result<Suspects<I>, I::Error> {
-        let notable = hits.iter().filter(|hit| hit.is_notable());
-        let most = notable.map(|hit| hit.points).fold(0.0, f32::max);
+        if !self.frames.is_empty() {
+            let framed = self.twins(hits, Twins::InFramedFiles, is_inner)?;
+            let reach = most_points(hits) + self.clues.most_without_frame() + MARGIN;
+            let settles = |best: &Suspect<_>| {
+                best.is_wanted
+                    && best.evidence.pointing == Pointing::AtFunction
+                    && best.points > reach
+            };
+            if framed.iter().min_by_key(|suspect| order(suspect)).is_some_and(settles) {
+                return Ok(framed);
+            }
+        }
+        self.twins(hits, Twins::All, is_inner)
+    }
+
+    fn twins(
+        &mut self,
+        hits: &[Rc<Hit>],
+        which: Twins,
+        is_inner: bool,
+    ) -> Result<Suspects<I>, I::Error> {
+        let most = most_points(hits);
         let mut suspects = Vec::new();
         for hit in hits {
-            let id = hit.wording.id;
+            let (id, filing) = (hit.wording.id, Filing::Wording(hit.wording.id));
             let is_due = hit.is_notable() && (hit.points > most - OUT_OF_REACH || hit.is_link());
-            let twins = is_due.then(|| self.index.records(Filing::Wording(id))).transpose()?;
-            let twins = twins.as_deref().unwrap_or_default();
+            let is_framed = |tag: Tag| self.clues.places.iter().any(|at| at.path.tag() == tag);
+            let twins = match which {
+                _ if !is_due => Arc::default(),
+                Twins::InFramedFiles => self.index.records_tagged(filing, is_framed)?.into(),
+                Twins::All => self.index.records(filing)?,
+            };
+            let is_in_crowd = is_due && self.index.count(filing)? >= CROWD;
             let mut entries = Vec::new();
-            let is_in_crowd = twins.len() >= CROWD;
-            if !is_due || is_in_crowd {
-                let has_it =
-                    |entry: &&I::Entry| entry.as_ref().forms.iter().any(|f| f.wording == id);
-                entries.extend(self.framed.iter().map(|(_, entry)| entry).filter(has_it).cloned());
+            for frame in self.frames.iter().filter(|_| !is_due || is_in_crowd) {
+                entries.extend(frame.with_wording(self.index, &self.clues.places, id)?);
             }
             if let Some(logger) = self.clues.logger.as_ref().filter(|_| is_in_crowd) {
-                entries.extend(self.index.records(logger.filings()[1])?.iter().cloned());
+                let filing = logger.filings()[1];
+                entries.extend(self.index.records_tagged(filing, |tag| tag.may_hold(id))?);
             }
             suspects.reserve(twins.len());
             for entry in twins.iter().chain(&entries) {
+                let Some(entry) = self.prepare(entry)? else { continue };
                 let suspect = self.with_wording(entry, id, hit.points, is_inner);
                 let is_credible =
                     |s: &Suspect<_>| is_due || s.evidence.pointing == Pointing::AtFunction;
@@ -141,18 +174,21 @@ impl<'a, I: Index> Ranker<'a, I> {
 
     /// The records of a wording that only shares words with the text.
     pub(crate) fn by_words(&mut self, id: u64, points: f32) -> Result<Suspects<I>, I::Error> {
-        let twins = self.index.records(Filing::Wording(id))?;
-        Ok(twins.iter().filter_map(|entry| self.with_wording(entry, id, points, false)).collect())
+        let mut suspects = Vec::new();
+        for entry in self.index.records(Filing::Wording(id))?.iter() {
+            let entry = self.prepare(entry)?;
+            suspects.extend(entry.and_then(|entry| self.with_wording(entry, id, points, false)));
+        }
+        Ok(suspects)
     }
 
     fn with_wording(
         &self,
-        entry: &I::Entry,
+        (entry, standing): Weighable<I>,
         id: u64,
         points: f32,
         is_inner: bool,
     ) -> Option<Suspect<I::Entry>> {
-        let standing = self.index.standing(entry)?;
         let forms = entry.as_ref().forms.iter().filter(|form| form.wording == id);
         let suspects = forms.map(|form| {
             let points = points + if form.is_own { 0.0 } else { WORDED_ELSEWHERE };
@@ -166,7 +202,7 @@ impl<'a, I: Index> Ranker<'a, I> {
 
     fn suspect(
         &self,
-        (entry, standing): (&I::Entry, Standing),
+        (entry, standing): Weighable<I>,
         site: usize,
         points: f32,
         is_inner: bool,
@@ -188,15 +224,17 @@ impl<'a, I: Index> Ranker<'a, I> {
     }
 
     /// The sites of the pasted class in the innermost function that has any.
-    pub(crate) fn by_frame(&self, has_message: bool) -> Suspects<I> {
+    pub(crate) fn by_frame(&mut self, has_message: bool) -> Result<Suspects<I>, I::Error> {
         let mut suspects = Vec::new();
-        for same_frame in self.framed.chunk_by(|a, b| a.0 == b.0) {
-            let place = &self.clues.places[same_frame[0].0];
-            if place.depth >= BARE_FRAMES || !suspects.is_empty() {
+        for frame in 0..self.frames.len() {
+            let place = self.frames[frame].at;
+            if self.clues.places[place].depth >= BARE_FRAMES || !suspects.is_empty() {
                 break;
             }
-            for (_, entry) in same_frame {
-                let Some(standing) = self.index.standing(entry) else { continue };
+            self.frames[frame].read(self.index, &mut self.clues)?;
+            for entry in &self.frames[frame].entries().to_owned() {
+                let Some((entry, standing)) = self.prepare(entry)? else { continue };
+                let place = &self.clues.places[place];
                 for (at, site) in entry.as_ref().record.sites.iter().enumerate() {
                     let is_on_line = |line| (site.start_line..=site.end_line).contains(&line);
                     let is_there = match place.function {
@@ -220,7 +258,7 @@ impl<'a, I: Index> Ranker<'a, I> {
                 }
             }
         }
-        suspects
+        Ok(suspects)
     }
 
     /// The records that carry one of the pasted codes.
@@ -265,7 +303,7 @@ impl<'a, I: Index> Ranker<'a, I> {
         let entries = self.index.records(Filing::name(name))?;
         let is_in_crowd = entries.len() >= CROWD;
         for entry in entries.iter().filter(|entry| entry.as_ref().record.has_text()) {
-            let Some(standing) = self.index.standing(entry) else { continue };
+            let Some((entry, standing)) = self.prepare(entry)? else { continue };
             let sites = entry.as_ref().record.sites.iter().enumerate();
             for (at, _) in sites.filter(|(_, site)| has_name(site)) {
                 let suspect = self.suspect((entry, standing), at, points, false);
@@ -274,6 +312,10 @@ impl<'a, I: Index> Ranker<'a, I> {
         }
         Ok(suspects)
     }
+}
+
+fn most_points(hits: &[Rc<Hit>]) -> f32 {
+    hits.iter().filter(|hit| hit.is_notable()).map(|hit| hit.points).fold(0.0, f32::max)
 }
 
 /// The lowest comes first: of level sites, one of the foremost revision, then one that throws.

@@ -13,6 +13,7 @@ use crate::hit::Hit;
 use crate::near::{likeliest_stretch, near_fit};
 use crate::place::last_segment;
 use crate::rank::{Ranker, Suspect, sort};
+use crate::tag::Samples;
 use crate::{Doubt, Index, MatchType, Near, Value, Wording, keys, words};
 
 /// No more of one error's message is searched.
@@ -98,31 +99,28 @@ fn gather<I: Index>(
     window: Window,
     effort: Effort,
 ) -> Result<Gathered<I::Entry>, I::Error> {
-    let mut wordings = keyed(ranker.index, window)?;
-    wordings.extend(ranker.framed_wordings().cloned());
-    wordings.sort_unstable_by_key(|wording| wording.id);
-    wordings.dedup_by_key(|wording| wording.id);
-    let mut hits = exact_hits(&wordings, window);
-    let mut suspects = ranker.by_text(&hits, false)?;
-    sort(&mut suspects);
+    let text = (&window.text.bytes[..], window.message);
+    let samples = Samples::of(text.0);
+    let likely = keys::keyed(ranker.index, text, |tag| samples.admit(tag))?;
+    let (mut hits, mut suspects) = exact(ranker, likely.clone(), window)?;
+    if !Best::of(&suspects).settles() && ranker.read_frames(|_| true)? {
+        (hits, suspects) = exact(ranker, likely, window)?;
+    }
 
-    let best = suspects.first().and_then(|best| Some((best.hit.clone()?, best.evidence)));
-    let best = best.filter(|(hit, _)| hit.is_whole());
-    let is_framed = best.as_ref().is_some_and(|best| best.1.pointing == Pointing::AtFunction);
-    let says_most = best.as_ref().is_some_and(|(hit, _)| hit.coverage > 0.7);
-    if effort == Effort::Thorough && !(is_framed && says_most) {
-        let is_rare = best.as_ref().is_some_and(|(hit, _)| hit.rarity() >= EXPLAINS_ALONE);
-        let is_explained = is_framed || says_most || is_rare;
+    let best = Best::of(&suspects);
+    if effort == Effort::Thorough && !best.settles() {
+        let is_explained = best.is_framed || best.says_most || best.is_rare;
         let terms = words::terms(window.text.slice(&(window.message..window.end)));
         let similar = if is_explained { Vec::new() } else { similar(ranker.index, &terms)? };
+        let mut wordings = keys::keyed(ranker.index, text, |_| true)?;
+        wordings.extend(ranker.framed_wordings().cloned());
         wordings.extend(similar.iter().cloned());
         wordings.sort_unstable_by_key(|wording| wording.id);
         wordings.dedup_by_key(|wording| wording.id);
         wordings.retain(|wording| hits.iter().all(|hit| hit.wording.id != wording.id));
 
         // Part of a wording is worth finding only if it is more than the whole of another.
-        let to_beat = best.map_or(0, |best| best.0.fit.matched);
-        let near = near_hits(&wordings, window, to_beat);
+        let near = near_hits(&wordings, window, best.matched);
         suspects.extend(ranker.by_text(&near, false)?);
         hits.extend(near);
 
@@ -138,7 +136,7 @@ fn gather<I: Index>(
     let message = window.text.slice(&(window.message..window.end));
     // A wrapper whose message was all its cause has no words of its own either.
     let is_told = !message.is_empty() || (ranker.clues.has_cause && ranker.clues.class.is_some());
-    suspects.extend(ranker.by_frame(is_told));
+    suspects.extend(ranker.by_frame(is_told)?);
     suspects.extend(ranker.by_code()?);
     if effort == Effort::Thorough && suspects.is_empty() && ranker.clues.places.is_empty() {
         suspects = ranker.by_wrapping()?;
@@ -153,12 +151,47 @@ fn gather<I: Index>(
     Ok((hits, suspects))
 }
 
-fn keyed<I: Index>(index: &mut I, window: Window) -> Result<Vec<Arc<Wording>>, I::Error> {
-    let mut wordings = Vec::new();
-    for key in keys::probe(index.filter(), &window.text.bytes, window.message) {
-        wordings.extend(index.wordings(key)?.iter().cloned());
+/// The exact fits of these wordings and of the frames', and their sorted suspects.
+fn exact<I: Index>(
+    ranker: &mut Ranker<I>,
+    mut wordings: Vec<Arc<Wording>>,
+    window: Window,
+) -> Result<Gathered<I::Entry>, I::Error> {
+    wordings.extend(ranker.framed_wordings().cloned());
+    wordings.sort_unstable_by_key(|wording| wording.id);
+    wordings.dedup_by_key(|wording| wording.id);
+    let hits = exact_hits(&wordings, window);
+    let mut suspects = ranker.by_text(&hits, false)?;
+    sort(&mut suspects);
+    Ok((hits, suspects))
+}
+
+/// How well the best suspect explains a message, if it fits from end to end.
+#[derive(Default)]
+struct Best {
+    is_framed: bool,
+    says_most: bool,
+    is_rare: bool,
+    matched: usize,
+}
+
+impl Best {
+    fn of<E>(suspects: &[Suspect<E>]) -> Best {
+        let Some(Suspect { hit: Some(hit), evidence, .. }) = suspects.first() else {
+            return Best::default();
+        };
+        let whole = || Best {
+            is_framed: evidence.pointing == Pointing::AtFunction,
+            says_most: hit.coverage > 0.7,
+            is_rare: hit.rarity() >= EXPLAINS_ALONE,
+            matched: hit.fit.matched,
+        };
+        hit.is_whole().then(whole).unwrap_or_default()
     }
-    Ok(wordings)
+
+    fn settles(&self) -> bool {
+        self.is_framed && self.says_most
+    }
 }
 
 fn similar<I: Index>(

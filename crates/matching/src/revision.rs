@@ -83,6 +83,11 @@ impl<'a> Dating<'a> {
         }
     }
 
+    /// The most that `points` can give.
+    pub(crate) fn most(&self) -> f32 {
+        if self.releases.is_empty() { 0.0 } else { NAMED }
+    }
+
     /// What its revision adds to a site. `own` is the frame or logger in the site's file, with
     /// whether it has the site's line.
     pub(crate) fn points(

@@ -50,7 +50,7 @@ impl Readers {
         let (queue, jobs) = sync_channel(queue);
         let jobs = Arc::new(Mutex::new(jobs));
         for _ in 0..threads {
-            let (catalog, jobs) = (Catalog::open(path)?, jobs.clone());
+            let (catalog, jobs) = (Catalog::open(path)?.mapped()?, jobs.clone());
             thread::spawn(move || work(&catalog, &jobs));
         }
         Ok(Readers { queue })

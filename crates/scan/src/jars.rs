@@ -7,7 +7,7 @@ use throwsite_model::{Language, Site};
 use throwsite_sites::{Classes, File, Lifted, Options, ParseError, Unit};
 use throwsite_source::{Jar, JarFiles, Jars, Reason, Skipped, SourceFile};
 
-use crate::run::{Found, records_of};
+use crate::found::{Found, records_of};
 use crate::{Error, Progress};
 
 /// Each file of code once, from the first JAR that has it, as on a class path.

@@ -1,11 +1,13 @@
 //! Runs one scan: source to sites to catalog.
 
 mod deps;
+mod found;
 mod jars;
 mod many;
 mod replacing;
 mod report;
 mod run;
+mod tree;
 mod units;
 
 use std::path::{Path, PathBuf};

@@ -6,7 +6,7 @@ use throwsite_catalog::{Catalog, Revision};
 use throwsite_source::Jars;
 
 use crate::Error;
-use crate::run::Found;
+use crate::found::Found;
 
 /// What a revision that is about to be replaced has in it.
 pub(crate) struct Held<'a> {

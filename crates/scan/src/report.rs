@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use throwsite_catalog::RevisionInfo;
 use throwsite_source::Skipped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,4 +73,16 @@ fn left_out(skipped: &[Skipped]) -> String {
             first.reason.describe()
         )
     })
+}
+
+impl Report {
+    pub(crate) fn of(info: &RevisionInfo) -> Report {
+        Report {
+            repo: info.repo.clone(),
+            revision: info.name.clone(),
+            analyzed_sha: info.sha.clone(),
+            source_files: info.source_files,
+            ..Report::default()
+        }
+    }
 }

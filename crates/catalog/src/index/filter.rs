@@ -10,11 +10,18 @@ use crate::{Error, Result};
 /// Four parts fill one page of the file.
 const PART_WORDS: usize = 124;
 
+pub(super) fn parts(db: &Connection) -> Result<usize> {
+    // A damaged number must not be taken for a size.
+    let mut query =
+        db.prepare_cached("SELECT min(ifnull(max(part) + 1, 0), 1 << 20) FROM filter")?;
+    Ok(query.query_row([], |row| row.get::<_, u32>(0))? as usize)
+}
+
 pub(super) fn read(db: &Connection) -> Result<Filter> {
     let damaged = || Error::Damaged("its filter is unreadable".to_owned());
     let mut query = db.prepare_cached("SELECT bits FROM filter ORDER BY part")?;
     let mut rows = query.query([])?;
-    let mut words = Vec::new();
+    let mut words = Vec::with_capacity(parts(db)? * PART_WORDS);
     while let Some(row) = rows.next()? {
         let bits = row.get_ref(0)?.as_blob().map_err(|_| damaged())?;
         words.extend(bits.as_chunks().0.iter().copied().map(u64::from_le_bytes));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rusqlite::{Transaction, params};
-use throwsite_matching::{Filing, Key, Wording, choose_keys};
+use throwsite_matching::{Filing, Key, Tag, Wording, choose_keys};
 use throwsite_model::Record;
 
 use super::{Row, WORDING, filter, piece_row, row};
@@ -20,19 +20,24 @@ pub(crate) fn update(tx: &Transaction, repo: i64, records: &[Reindex]) -> Result
     for Reindex { key, before, after } in records {
         let before = rows(before.iter(), repo, &mut old_spellings);
         let after = rows(after.iter().map(AsRef::as_ref), repo, &mut new_spellings);
-        let lacks = |rows: &[Row], row: &Row| rows.binary_search(row).is_err();
-        removed.extend(before.iter().filter(|row| lacks(&after, row)).map(|&row| (row, *key)));
-        added.extend(after.iter().filter(|row| lacks(&before, row)).map(|&row| (row, *key)));
+        let lacks = |rows: &[(Row, Tag)], row: &(Row, Tag)| rows.binary_search(row).is_err();
+        removed.extend(before.iter().filter(|row| lacks(&after, row)).map(|&(row, _)| (row, *key)));
+        added.extend(
+            after.iter().filter(|row| lacks(&before, row)).map(|&(row, tag)| (row, *key, tag)),
+        );
     }
 
     // In the order of the table, each page is visited once.
-    let delete = "DELETE FROM filings WHERE (kind, name, within, record) = (?, ?, ?, ?)";
-    for (sql, mut rows) in [(delete, removed), ("INSERT INTO filings VALUES (?, ?, ?, ?)", added)] {
-        rows.sort_unstable();
-        let mut statement = tx.prepare(sql)?;
-        for ((kind, name, within), record) in rows {
-            statement.execute([kind, name, within, record])?;
-        }
+    removed.sort_unstable();
+    let mut delete =
+        tx.prepare("DELETE FROM filings WHERE (kind, name, within, record) = (?, ?, ?, ?)")?;
+    for ((kind, name, within), record) in removed {
+        delete.execute([kind, name, within, record])?;
+    }
+    added.sort_unstable();
+    let mut insert = tx.prepare("INSERT INTO filings VALUES (?, ?, ?, ?, ?)")?;
+    for ((kind, name, within), record, tag) in added {
+        insert.execute([kind, name, within, record, stored(tag)])?;
     }
 
     old_spellings.retain(|id, _| !new_spellings.contains_key(id));
@@ -45,19 +50,30 @@ fn rows<'a>(
     states: impl Iterator<Item = &'a Record>,
     repo: i64,
     spellings: &mut Spellings,
-) -> Vec<Row> {
+) -> Vec<(Row, Tag)> {
     let mut rows = Vec::new();
     for record in states {
-        rows.extend(Filing::of(record).into_iter().map(|filing| row(filing, repo)));
+        let mut ids = Vec::new();
         for spelling in Filing::spellings(record) {
-            let row = row(Filing::Wording(Wording::id_of(&spelling)), repo);
-            spellings.insert(row.1, spelling);
-            rows.push(row);
+            let id = Wording::id_of(&spelling);
+            spellings.insert(id as i64, spelling);
+            ids.push(id);
         }
+        rows.extend(Filing::of(record, &ids).into_iter().map(|(it, tag)| (row(it, repo), tag)));
     }
     rows.sort_unstable();
-    rows.dedup();
+    rows.dedup_by(|next, kept| {
+        if next.0 == kept.0 {
+            kept.1 = kept.1.with(next.1);
+        }
+        next.0 == kept.0
+    });
     rows
+}
+
+/// Signed, it takes four bytes rather than six.
+fn stored(Tag(tag): Tag) -> i64 {
+    tag.cast_signed().into()
 }
 
 fn remove_unused_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> {
@@ -106,7 +122,7 @@ fn add_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> {
         "SELECT count(*) FROM (SELECT 1 FROM pieces WHERE mask = ? AND piece = ? LIMIT 64)",
     )?;
     let mut insert = tx.prepare("INSERT INTO wordings VALUES (NULL, ?, ?, ?, ?)")?;
-    let mut insert_piece = tx.prepare("INSERT INTO pieces VALUES (?, ?, ?)")?;
+    let mut insert_piece = tx.prepare("INSERT INTO pieces VALUES (?, ?, ?, ?)")?;
     let mut terms = Vec::new();
     for (id, spelling) in new {
         let wording = Wording::new(spelling);
@@ -114,9 +130,10 @@ fn add_wordings(tx: &Transaction, spellings: Spellings) -> Result<()> {
         let pieces = choose_keys(&wording, |piece| filter.may_hold(piece), load)?;
         let (first, last) = (pieces[0] as i64, pieces[pieces.len() - 1] as i64);
         let key = insert.insert(params![id, wording.spelling(), first, last])?;
+        let tag = stored(Tag::sampling(&wording));
         for piece in pieces {
             let [mask, signed] = piece_row(piece);
-            insert_piece.execute([mask, signed, key])?;
+            insert_piece.execute([mask, signed, key, tag])?;
             filter.insert(piece);
         }
         terms.push((key, wording.search_terms()));

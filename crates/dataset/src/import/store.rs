@@ -97,8 +97,8 @@ impl Store<'_> {
 
     /// The record in each revision of this repo that has it.
     pub(super) fn states(&self, id: &str, repo: &str) -> Result<Vec<StoredRecord>> {
-        let states = self.catalog.key_of_id(id)?.map(|key| self.catalog.states(key)).transpose()?;
-        Ok(states.into_iter().flatten().filter(|state| state.revision.info.repo == repo).collect())
+        let states = self.catalog.states_of_id(id)?.into_iter();
+        Ok(states.filter(|state| state.revision.info.repo == repo).collect())
     }
 
     pub(super) fn state(&self, id: &str, of: &RevisionInfo) -> Result<Option<StoredRecord>> {

@@ -11,13 +11,13 @@ use proptest::test_runner::RngSeed;
 use throwsite_catalog::Catalog;
 use throwsite_lookup::{Effort, Query, Searcher};
 use throwsite_matching::{
-    Candidate, Filing, Filter, Index, Key, RevisionName, Standing, Wording, resolve,
+    Candidate, Filing, Filter, Index, Key, RevisionName, Standing, Tag, Wording, resolve,
 };
 use throwsite_paste::PastedError;
 
 use crate::fixture::{Placed, records, site, store};
 
-/// Has every key, and every wording under each.
+/// Has every key, and every wording under each, whatever its tag.
 struct Everything {
     filter: Filter,
     wordings: Arc<[Arc<Wording>]>,
@@ -33,7 +33,7 @@ impl Everything {
         let mut candidates: Vec<_> = records.into_iter().map(candidate).collect();
         candidates.sort_by(|a, b| a.order(b));
         Everything {
-            filter: Filter::from_words(vec![u64::MAX]).unwrap(),
+            filter: Filter::open(),
             wordings: spellings.into_iter().map(Wording::new).map(Arc::new).collect(),
             candidates,
         }
@@ -44,12 +44,18 @@ impl Index for Everything {
     type Entry = Arc<Candidate>;
     type Error = Infallible;
 
-    fn filter(&self) -> &Filter {
-        &self.filter
+    fn filter(&mut self, _: usize) -> Result<&Filter, Infallible> {
+        Ok(&self.filter)
     }
 
-    fn wordings(&mut self, _: Key) -> Result<Arc<[Arc<Wording>]>, Infallible> {
-        Ok(self.wordings.clone())
+    fn wordings(
+        &mut self,
+        _: Key,
+        _: impl Fn(Tag) -> bool,
+        wordings: &mut Vec<Arc<Wording>>,
+    ) -> Result<(), Infallible> {
+        wordings.extend_from_slice(&self.wordings);
+        Ok(())
     }
 
     fn keys_like(&mut self, _: Key) -> Result<Arc<[Key]>, Infallible> {
@@ -66,8 +72,20 @@ impl Index for Everything {
         Ok(self.candidates.iter().filter(has_it).cloned().collect())
     }
 
+    fn records_tagged(
+        &mut self,
+        filing: Filing,
+        _: impl Fn(Tag) -> bool,
+    ) -> Result<Vec<Arc<Candidate>>, Infallible> {
+        Ok(self.records(filing)?.to_vec())
+    }
+
+    fn count(&mut self, filing: Filing) -> Result<usize, Infallible> {
+        Ok(self.records(filing)?.len())
+    }
+
     fn standing(&self, _: &Arc<Candidate>) -> Option<Standing> {
-        Some(Standing { is_wanted: true, is_current: true })
+        Some(Standing { is_wanted: true, is_current: true, has_others: false })
     }
 }
 

@@ -49,6 +49,31 @@ fn a_frame_or_a_repo_finds_its_twin_in_a_crowd() {
 }
 
 #[test]
+fn twins_in_other_files_are_listed_unless_a_frame_settles_it() {
+    let catalog = catalog(&[
+        site("org/loom/Beam.java:10 turn Snag", FRAYED),
+        site("org/loom/Reed.java:40 sley Snag", FRAYED),
+    ]);
+    let listed = |function: &str| {
+        let trace = format!("org.loom.Snag: {FRAYED}\n\tat org.loom.Reed.{function}(Reed.java:40)");
+        matches(&catalog, &trace).iter().map(|found| found.line_number).collect::<Vec<_>>()
+    };
+    assert_eq!(listed("sley"), [40]);
+    assert_eq!(listed("rest"), [40, 10]);
+}
+
+#[test]
+fn an_outer_frame_finds_words_that_are_too_slight_to_be_looked_for() {
+    let catalog = catalog(&[
+        site("org/loom/Checks.java:7 that Tangle", "the loom is not threaded"),
+        site("org/loom/Warp.java:30 wind Snag", "{end} of {beam}"),
+    ]);
+    let trace = "org.loom.Snag: seventeenth-end of back-beam\n\
+        \tat org.loom.Checks.that(Checks.java:9)\n\tat org.loom.Warp.wind(Warp.java:30)";
+    check(&catalog, &[(trace, "Warp.java:30 end=seventeenth-end beam=back-beam")]);
+}
+
+#[test]
 fn a_filled_in_template_beats_its_helper_only_where_it_explains_the_message() {
     let catalog = catalog(&[
         site("org/loom/Checks.java:7 even Snag", "{name} has an odd number of ends"),
