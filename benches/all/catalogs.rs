@@ -1,6 +1,7 @@
 //! Builds the catalogs that are measured, or finds them from the last run.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -68,6 +69,12 @@ fn kept(folder: &Path, name: &str, build: impl FnOnce(&Path) -> Result<()>) -> R
         fs::remove_dir_all(workshop)?;
     }
     Ok(path)
+}
+
+/// Brings a catalog into the system's cache, so that the disk is not what is measured.
+pub(crate) fn warm(path: &Path) -> Result<()> {
+    io::copy(&mut File::open(path)?, &mut io::sink())?;
+    Ok(())
 }
 
 /// How many records with text the default revisions have.

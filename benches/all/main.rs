@@ -76,6 +76,9 @@ fn main() -> Result<()> {
     let is_wanted = |part: &&Part| args.only.is_empty() || args.only.contains(part);
     for part in Part::value_variants().iter().filter(is_wanted) {
         println!();
+        if !matches!(part, Part::Size | Part::Scan) {
+            catalogs::warm(&catalogs.large).and_then(|()| catalogs::warm(&catalogs.tenth))?;
+        }
         match (part, &args.log) {
             (Part::Size, _) => write::sizes(&catalogs)?,
             (Part::Server, _) => lookup::in_server(&catalogs)?,

@@ -3,15 +3,18 @@
 //! Each thread keeps its connection and the cache of its searcher. Jobs wait in one short queue,
 //! so that overload is refused at once rather than answered late.
 
+mod queue;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread;
 
 use throwsite_catalog::Catalog;
 use throwsite_lookup::Searcher;
 use tokio::sync::oneshot;
+
+use queue::Queue;
 
 const QUEUE: usize = 1024;
 
@@ -37,7 +40,15 @@ type Job = Box<dyn FnOnce(&mut Reader<'_>) + Send>;
 /// The threads end when the last clone is dropped.
 #[derive(Clone)]
 pub struct Readers {
-    queue: SyncSender<Job>,
+    jobs: Arc<Jobs>,
+}
+
+struct Jobs(Arc<Queue<Job>>);
+
+impl Drop for Jobs {
+    fn drop(&mut self) {
+        self.0.close();
+    }
 }
 
 impl Readers {
@@ -47,13 +58,12 @@ impl Readers {
     }
 
     fn with_size(path: &Path, threads: usize, queue: usize) -> throwsite_catalog::Result<Readers> {
-        let (queue, jobs) = sync_channel(queue);
-        let jobs = Arc::new(Mutex::new(jobs));
+        let jobs = Jobs(Arc::new(Queue::new(queue)));
         for _ in 0..threads {
-            let (catalog, jobs) = (Catalog::open(path)?.mapped()?, jobs.clone());
+            let (catalog, jobs) = (Catalog::open(path)?.mapped()?, jobs.0.clone());
             thread::spawn(move || work(&catalog, &jobs));
         }
-        Ok(Readers { queue })
+        Ok(Readers { jobs: Arc::new(jobs) })
     }
 
     /// Queues a job at once. If the future is dropped before its turn, the job is not run.
@@ -63,22 +73,21 @@ impl Readers {
         F: FnOnce(&mut Reader<'_>) -> T + Send + 'static,
     {
         let (reply, outcome) = oneshot::channel();
-        let queued = self.queue.try_send(Box::new(move |reader| {
+        let is_queued = self.jobs.0.push(Box::new(move |reader| {
             if !reply.is_closed() {
                 let _ = reply.send(job(reader));
             }
         }));
         async move {
-            queued.map_err(|_| Refusal::Busy)?;
+            is_queued.then_some(()).ok_or(Refusal::Busy)?;
             outcome.await.map_err(|_| Refusal::Crashed)
         }
     }
 }
 
-fn work(catalog: &Catalog, jobs: &Mutex<Receiver<Job>>) {
-    let next = || jobs.lock().ok()?.recv().ok();
+fn work(catalog: &Catalog, jobs: &Queue<Job>) {
     let mut reader = Reader { catalog, searcher: Searcher::new(catalog) };
-    while let Some(job) = next() {
+    while let Some(job) = jobs.pop() {
         if catch_unwind(AssertUnwindSafe(|| job(&mut reader))).is_err() {
             reader.searcher = Searcher::new(catalog);
         }

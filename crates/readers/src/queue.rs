@@ -1,0 +1,89 @@
+//! A bounded queue that wakes the thread which has waited least.
+//!
+//! A channel would take its threads in turn, and so keep all their caches cold.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
+
+pub(crate) struct Queue<T>(Mutex<State<T>>);
+
+struct State<T> {
+    items: VecDeque<T>,
+    room: usize,
+    idle: Vec<Thread>,
+    is_closed: bool,
+}
+
+impl<T> Queue<T> {
+    pub(crate) fn new(room: usize) -> Queue<T> {
+        Queue(Mutex::new(State {
+            items: VecDeque::new(),
+            room,
+            idle: Vec::new(),
+            is_closed: false,
+        }))
+    }
+
+    /// Says whether there was room.
+    pub(crate) fn push(&self, item: T) -> bool {
+        let mut state = self.state();
+        if state.items.len() >= state.room {
+            return false;
+        }
+        state.items.push_back(item);
+        let idle = state.idle.pop();
+        drop(state);
+        idle.iter().for_each(Thread::unpark);
+        true
+    }
+
+    /// Waits for an item. Gives nothing once the queue is closed and empty.
+    pub(crate) fn pop(&self) -> Option<T> {
+        let me = thread::current();
+        loop {
+            let mut state = self.state();
+            // A thread may wake for no reason, and is then still listed.
+            state.idle.retain(|idle| idle.id() != me.id());
+            if state.is_closed || !state.items.is_empty() {
+                return state.items.pop_front();
+            }
+            state.idle.push(me.clone());
+            drop(state);
+            thread::park();
+        }
+    }
+
+    pub(crate) fn close(&self) {
+        let mut state = self.state();
+        state.is_closed = true;
+        state.idle.iter().for_each(Thread::unpark);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_item_is_taken_once_and_closing_ends_every_thread() {
+        let queue = Queue::new(3);
+        let mut taken: Vec<u32> = thread::scope(|scope| {
+            let take = || std::iter::from_fn(|| queue.pop()).collect::<Vec<_>>();
+            let takers = [(); 4].map(|()| scope.spawn(take));
+            for item in 0..2000 {
+                while !queue.push(item) {
+                    thread::yield_now();
+                }
+            }
+            queue.close();
+            takers.into_iter().flat_map(|taker| taker.join().unwrap()).collect()
+        });
+        taken.sort_unstable();
+        assert!(taken.into_iter().eq(0..2000));
+    }
+}
