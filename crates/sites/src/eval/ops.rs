@@ -20,6 +20,12 @@ impl<'a> Walker<'a> {
             }
             Op::CopyInto { appends } => return self.write_into(call, None, 1, appends),
             Op::Same => self.passed_on(call.arg(0).or(call.receiver.as_ref())?)?,
+            Op::Extend => {
+                let error = call.arg(0)?.error()?;
+                let codes = self.codes_in(call.args_from(1));
+                error.borrow_mut().codes.add(codes);
+                return call.arg(0).cloned();
+            }
             Op::Receiver => self.passed_on(call.receiver.as_ref()?)?,
             Op::Last => self.passed_on(&call.args.last()?.value)?,
             Op::Translate => self.looked_up(call).or_else(|| {

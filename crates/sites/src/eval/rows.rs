@@ -35,6 +35,8 @@ pub(crate) enum Op {
     },
     /// Gives its first argument or, with none, its receiver.
     Same,
+    /// Gives the error that is its first argument, with the fields of the others.
+    Extend,
     /// Gives its receiver.
     Receiver,
     /// Gives its last argument.

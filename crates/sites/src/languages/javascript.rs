@@ -30,6 +30,7 @@ fn rules(grammar: fn() -> tree_sitter::Language) -> Rules {
 }
 
 const ROWS: &[Row] = &[
+    Row::op("assign", Op::Extend).on("Object"),
     Row::op("freeze", Op::Same).on("Object"),
     Row::op("t $t", Op::Translate),
     Row::op("reject", Op::Fail).on("- Promise"),

@@ -1,3 +1,5 @@
+use throwsite_model::Action;
+
 use crate::check::{check, check_files, sites};
 
 #[test]
@@ -90,4 +92,11 @@ fn a_failing_reply_is_a_site_and_a_successful_one_is_not() {
         [("no such glaze", Some(404), 0), ("out of glaze", None, 0), ("glaze is dry", None, 1)]
     );
     assert_eq!(crate::check::guard(&sites[1]), ["found == null"]);
+}
+
+#[test]
+fn an_error_takes_the_code_that_is_assigned_to_it() {
+    let code = "throw Object.assign(new RangeError('cone has slumped'), { code: 'E_CONE_BENT' });";
+    let [site] = &sites("cone.js", code)[..] else { panic!("not one site") };
+    assert_eq!((site.action, &site.codes[..]), (Action::Throws, &["E_CONE_BENT".to_owned()][..]));
 }
