@@ -8,6 +8,7 @@ mod docs;
 mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
+mod formats;
 mod git;
 mod help_files;
 mod jars;
