@@ -38,6 +38,10 @@ impl Effort {
         self.left.get() == 0
     }
 
+    pub(super) fn give_up(&self) {
+        self.left.set(0);
+    }
+
     pub(super) fn pay(&self, work: Work, amount: usize) {
         self.left.update(|left| left.saturating_sub(work as u64 * amount as u64));
     }

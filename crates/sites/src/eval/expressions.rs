@@ -8,12 +8,15 @@ use crate::form::{Expr, Kind, Operator};
 impl<'a> Walker<'a> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Value<'a> {
         let place = self.place(expr.span);
+        if self.frame.locals.is_too_heavy() {
+            self.effort.give_up();
+        }
         if self.effort.is_spent() {
             return Value::unknown(place);
         }
         let value = self.within_steps(place, expr);
         self.effort.pay(Work::Weight, value.text_weight());
-        // A variable's earlier texts are kept, for branches to be undone.
+        // A text lives on in the variables and calls that it is given to.
         self.effort.pay(Work::Kept, value.as_text().map_or(0, |text| text.pieces.len()));
         value
     }

@@ -7,6 +7,9 @@ use super::value::{Value, Written};
 /// So many recent changes are looked back on, so that thousands of labels do not cost their square.
 const MAX_HISTORY: usize = 256;
 
+/// A few hundred megabytes, however large the file is.
+const MAX_TRAIL_WEIGHT: usize = 6_000_000;
+
 /// The name under which the object of a method is kept.
 pub(super) const THIS: &str = "<this>";
 
@@ -14,6 +17,8 @@ pub(super) const THIS: &str = "<this>";
 pub(super) struct Locals<'a> {
     values: FxHashMap<&'a str, Value<'a>>,
     trail: Vec<(&'a str, Option<Value<'a>>)>,
+    /// The weight of the texts in the trail. Each append to a builder leaves a copy there.
+    trail_weight: usize,
 }
 
 /// The variables that a branch changed, with their last values.
@@ -26,7 +31,12 @@ impl<'a> Locals<'a> {
 
     pub(super) fn set(&mut self, name: &'a str, value: Value<'a>) {
         let old = self.values.insert(name, value);
+        self.trail_weight += old.as_ref().map_or(0, Value::text_weight);
         self.trail.push((name, old));
+    }
+
+    pub(super) fn is_too_heavy(&self) -> bool {
+        self.trail_weight > MAX_TRAIL_WEIGHT
     }
 
     pub(super) fn mark(&self) -> usize {
@@ -36,6 +46,7 @@ impl<'a> Locals<'a> {
     pub(super) fn undo(&mut self, mark: usize) -> Changes<'a> {
         let mut changes = Changes::new();
         for (name, old) in self.trail.drain(mark..).rev() {
+            self.trail_weight -= old.as_ref().map_or(0, Value::text_weight);
             let newer = match old {
                 Some(old) => self.values.insert(name, old),
                 None => self.values.remove(name),
@@ -82,5 +93,21 @@ impl<'a> Locals<'a> {
             self.set(name, merged);
         }
         compared
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::value::Place;
+    use super::*;
+
+    #[test]
+    fn the_trail_weighs_only_what_it_still_holds() {
+        let (text, place) = ("a".repeat(300_000), Place { file: 0, span: <_>::default() });
+        let mut locals = Locals::default();
+        (0..400).for_each(|_| locals.set("builder", Value::literal(place, &text)));
+        assert!(locals.is_too_heavy());
+        locals.undo(100);
+        assert!(!locals.is_too_heavy());
     }
 }
