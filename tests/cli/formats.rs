@@ -76,22 +76,45 @@ fn every_record_fact_source_and_explanation_is_still_there() {
 #[test]
 fn every_part_of_the_index_still_finds_its_record() {
     let frame = "\n\tat org.kiln.Kiln.unload(Kiln.java:30)";
+    let stuck = format!("java.lang.IllegalStateException: door is stuck{frame}");
     let cases = [
-        ("no shelf holds 12 pots", "shelf.py", 3, "2.0"),
-        ("glaze ran off pot 7", "Kiln.java", 15, "1.0"),
-        (&format!("java.lang.IllegalStateException: door is stuck{frame}"), "Kiln.java", 21, "2.0"),
-        (&format!("java.io.IOException{frame}"), "Kiln.java", 23, "2.0"),
-        ("E_CONE_BENT", "cone.js", 3, "2.0"),
-        ("pots holding shelf", "shelf.py", 3, "2.0"),
+        ("no shelf holds 12 pots", "shelf.py:3 2.0 pattern"),
+        ("glaze ran off pot 7", "Kiln.java:15 1.0 pattern"),
+        (&stuck, "Kiln.java:21 2.0 pattern"),
+        (&format!("java.io.IOException{frame}"), "Kiln.java:23 2.0 frame"),
+        ("E_CONE_BENT", "cone.js:3 2.0 exact-code"),
+        ("pots holding shelf", "shelf.py:3 2.0 fuzzy"),
     ];
     for (_, sandbox) in opened() {
-        for (paste, file, line, revision) in cases {
-            let answer = sandbox.pipe("lookup --json", paste).stdout;
+        for (paste, expected) in cases {
+            // Triage has no word search to make up for a wording that its keys do not find.
+            let command =
+                if expected.ends_with("fuzzy") { "lookup --json" } else { "triage --jsonl" };
+            let answer = sandbox.pipe(command, paste).stdout;
             let found = &serde_json::from_str::<Value>(&answer).unwrap()["matches"][0];
-            let name = found["filePath"].as_str().and_then(|path| path.rsplit('/').next());
-            let got = (name, found["lineNumber"].as_u64(), found["revision"].as_str());
-            assert_eq!(got, (Some(file), Some(line), Some(revision)), "{paste}");
+            let text = |field: &str| found[field].as_str().unwrap_or_default();
+            let (name, line) = (text("filePath").rsplit('/').next().unwrap(), &found["lineNumber"]);
+            let got = format!("{name}:{line} {} {}", text("revision"), text("matchType"));
+            assert_eq!(got, expected, "{paste}");
         }
+    }
+}
+
+#[test]
+fn its_hashes_and_tags_are_those_that_this_release_would_write() {
+    let query = "SELECT concat_ws(' ', r.id, kind, name, within, tag)
+                 FROM filings JOIN records r ON r.key = record
+                 UNION SELECT concat_ws(' ', id, spelling, tag)
+                 FROM pieces JOIN wordings ON key = wording ORDER BY 1";
+    let index = |(_, sandbox): (_, Sandbox)| -> Vec<String> {
+        sandbox.ok("list");
+        let db = rusqlite::Connection::open(sandbox.path("catalog.db")).unwrap();
+        let mut query = db.prepare(query).unwrap();
+        query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    };
+    for pair in opened().map(index).collect::<Vec<_>>().chunks(2) {
+        assert!(!pair[0].is_empty());
+        assert_eq!(pair[0], pair[1]);
     }
 }
 

@@ -40,10 +40,6 @@ impl<E: AsRef<Candidate> + Clone> Framed<E> {
         Ok(frames)
     }
 
-    pub(crate) fn is_read(&self) -> bool {
-        self.entries.is_some()
-    }
-
     pub(crate) fn entries(&self) -> &[E] {
         self.entries.as_deref().unwrap_or_default()
     }
@@ -54,7 +50,7 @@ impl<E: AsRef<Candidate> + Clone> Framed<E> {
         index: &mut I,
         clues: &mut Clues,
     ) -> Result<(), I::Error> {
-        if self.is_read() {
+        if self.entries.is_some() {
             return Ok(());
         }
         let place = &clues.places[self.at];

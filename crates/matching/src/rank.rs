@@ -81,16 +81,22 @@ impl<'a, I: Index> Ranker<'a, I> {
         Ok(Ranker { index, clues, frames })
     }
 
-    /// Reads the functions of some more frames, and says whether there were any.
-    pub(crate) fn read_frames(&mut self, which: impl Fn(&Place) -> bool) -> Result<bool, I::Error> {
-        let mut has_read = false;
+    pub(crate) fn has_outer_frames(&self) -> bool {
+        self.frames.len() > 1
+    }
+
+    pub(crate) fn is_innermost(&self, suspect: &Suspect<I::Entry>) -> bool {
+        let mut entries = self.frames.iter().take(1).flat_map(Framed::entries);
+        entries.any(|entry| entry.as_ref().id == suspect.entry.as_ref().id)
+    }
+
+    pub(crate) fn read_frames(&mut self, which: impl Fn(&Place) -> bool) -> Result<(), I::Error> {
         for frame in &mut self.frames {
-            if !frame.is_read() && which(&self.clues.places[frame.at]) {
+            if which(&self.clues.places[frame.at]) {
                 frame.read(self.index, &mut self.clues)?;
-                has_read = true;
             }
         }
-        Ok(has_read)
+        Ok(())
     }
 
     /// An entry that counts, once the frames that bear on it are read: those in its file tell how
@@ -116,17 +122,28 @@ impl<'a, I: Index> Ranker<'a, I> {
     ) -> Result<Suspects<I>, I::Error> {
         if !self.frames.is_empty() {
             let framed = self.twins(hits, Twins::InFramedFiles, is_inner)?;
-            let reach = most_points(hits) + self.clues.most_without_frame() + MARGIN;
-            let settles = |best: &Suspect<_>| {
-                best.is_wanted
-                    && best.evidence.pointing == Pointing::AtFunction
-                    && best.points > reach
-            };
-            if framed.iter().min_by_key(|suspect| order(suspect)).is_some_and(settles) {
+            if self.are_out_of_reach(&framed, most_points(hits)) {
                 return Ok(framed);
             }
         }
         self.twins(hits, Twins::All, is_inner)
+    }
+
+    /// Whether no record in another file can lead these, or tie with one that may come to lead.
+    fn are_out_of_reach(&self, framed: &[Suspect<I::Entry>], most_for_text: f32) -> bool {
+        let reach = self.clues.most_without_frame() + MARGIN;
+        let settles = |best: &Suspect<_>| {
+            let is_placed = best.evidence.pointing == Pointing::AtFunction;
+            best.is_wanted && is_placed && best.points > most_for_text + reach
+        };
+        // A link that is not the best still leads if it wraps the best.
+        let may_tie = |other: &Suspect<_>| {
+            let is_link = other.hit.as_ref().is_some_and(|hit| hit.is_link());
+            let Evidence { pointing, points, .. } = other.evidence;
+            is_link && pointing != Pointing::Elsewhere && points <= reach
+        };
+        framed.iter().min_by_key(|suspect| order(suspect)).is_some_and(settles)
+            && !framed.iter().any(may_tie)
     }
 
     fn twins(
@@ -301,7 +318,7 @@ impl<'a, I: Index> Ranker<'a, I> {
     ) -> Result<Suspects<I>, I::Error> {
         let mut suspects = Vec::new();
         let entries = self.index.records(Filing::name(name))?;
-        let is_in_crowd = entries.len() >= CROWD;
+        let is_in_crowd = self.index.count(Filing::name(name))? >= CROWD;
         for entry in entries.iter().filter(|entry| entry.as_ref().record.has_text()) {
             let Some((entry, standing)) = self.prepare(entry)? else { continue };
             let sites = entry.as_ref().record.sites.iter().enumerate();

@@ -103,7 +103,10 @@ fn gather<I: Index>(
     let samples = Samples::of(text.0);
     let likely = keys::keyed(ranker.index, text, |tag| samples.admit(tag))?;
     let (mut hits, mut suspects) = exact(ranker, likely.clone(), window)?;
-    if !Best::of(&suspects).settles() && ranker.read_frames(|_| true)? {
+    if ranker.has_outer_frames()
+        && !(Best::of(&suspects).settles() && ranker.is_innermost(&suspects[0]))
+    {
+        ranker.read_frames(|_| true)?;
         (hits, suspects) = exact(ranker, likely, window)?;
     }
 

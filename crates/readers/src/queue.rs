@@ -86,4 +86,25 @@ mod tests {
         taken.sort_unstable();
         assert!(taken.into_iter().eq(0..2000));
     }
+
+    #[test]
+    fn the_thread_that_came_last_is_woken_first() {
+        let queue = Queue::new(1);
+        let taken = thread::scope(|scope| {
+            let takers = [1, 2].map(|count| {
+                let taker = scope.spawn(|| queue.pop());
+                while queue.state().idle.len() < count {
+                    thread::yield_now();
+                }
+                taker
+            });
+            assert!(queue.push("pot"));
+            while !queue.state().items.is_empty() {
+                thread::yield_now();
+            }
+            queue.close();
+            takers.map(|taker| taker.join().unwrap())
+        });
+        assert_eq!(taken, [None, Some("pot")]);
+    }
 }

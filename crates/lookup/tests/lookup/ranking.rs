@@ -1,9 +1,10 @@
 //! Which record leads, and whether it is confident.
 
 use throwsite_catalog::Catalog;
-use throwsite_lookup::{Doubt, MatchType, Query, Searcher, lookup};
+use throwsite_lookup::{Doubt, Effort, MatchType, Query, Searcher, lookup};
 use throwsite_matching::CROWD;
 use throwsite_model::{Action, Condition, ConditionKind, Role, Template};
+use throwsite_paste::{Frame, PastedError};
 
 use crate::fixture::{catalog, check, matches, site, store, summary, with};
 
@@ -64,13 +65,47 @@ fn twins_in_other_files_are_listed_unless_a_frame_settles_it() {
 
 #[test]
 fn an_outer_frame_finds_words_that_are_too_slight_to_be_looked_for() {
-    let catalog = catalog(&[
+    let mut catalog = catalog(&[
         site("org/loom/Checks.java:7 that Tangle", "the loom is not threaded"),
         site("org/loom/Warp.java:30 wind Snag", "{end} of {beam}"),
     ]);
     let trace = "org.loom.Snag: seventeenth-end of back-beam\n\
         \tat org.loom.Checks.that(Checks.java:9)\n\tat org.loom.Warp.wind(Warp.java:30)";
-    check(&catalog, &[(trace, "Warp.java:30 end=seventeenth-end beam=back-beam")]);
+    let expected = [(trace, "Warp.java:30 end=seventeenth-end beam=back-beam")];
+    check(&catalog, &expected);
+
+    // Weighing a record with several revisions reads all frames by the way.
+    for revision in ["1", "2"] {
+        let other = site("net/rope/Winch.java:8 haul Snag", "{rope}-end of back-beam");
+        store(&mut catalog, "other/rope", revision, &[other]);
+    }
+    let best = matches(&catalog, trace).into_iter().find(|found| found.depth == 0).unwrap();
+    assert_eq!(summary(&best), expected[0].1);
+}
+
+#[test]
+fn a_wrapper_on_a_far_frame_still_ties_with_its_loggers_twin() {
+    let wrapper = "could not beat the weft into place: {cause}";
+    let catalog = catalog(&[
+        site("org/loom/Beam.java:10 turn", FRAYED),
+        site("org/loom/Reed.java:20 beat", wrapper),
+        site("org/loom/Mill.java:2 run", wrapper),
+    ]);
+    let frame = |owner: &str, function: &str, line| Frame {
+        owner: Some(format!("org.loom.{owner}")),
+        path: Some(format!("{owner}.java")),
+        function: Some(function.to_owned()),
+        line: Some(line),
+        ..Frame::default()
+    };
+    let mut frames = vec![frame("Other", "pass", 1); 9];
+    (frames[0], frames[8]) = (frame("Beam", "turn", 10), frame("Reed", "beat", 20));
+    let message = wrapper.replace("{cause}", FRAYED);
+    let logger = Some(frame("Mill", "run", 2));
+    let error = PastedError { line: message.clone(), message, frames, logger, ..<_>::default() };
+    let found =
+        Searcher::new(&catalog).matches(&[error], &Query::new(""), Effort::Thorough).unwrap();
+    assert_eq!((found[0].line_number, found[0].doubt), (20, Some(Doubt::Tie)));
 }
 
 #[test]
@@ -311,7 +346,7 @@ fn the_filter_grows_without_losing_keys() {
     let mut searcher = Searcher::new(&catalog);
     for (text, line) in [(FRAYED.to_owned(), 1), (text(8123), 8123)] {
         let (errors, query) = (throwsite_paste::read(&text), Query::new(""));
-        let found = searcher.matches(&errors, &query, throwsite_lookup::Effort::Exact).unwrap();
+        let found = searcher.matches(&errors, &query, Effort::Exact).unwrap();
         assert_eq!(found[0].line_number, line);
     }
 }

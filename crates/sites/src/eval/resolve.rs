@@ -227,8 +227,8 @@ impl<'a> Walker<'a> {
             .as_ref()
             .map_or(self.rules().open_classes && self.rules().implicit_this, |r| !is_foreign(r));
         let (file, function) = self.best_overload(methods, call).filter(|_| allowed)?;
-        let is_passed_over = call.is_on_super() && function.owner.as_deref() == call.scope.owner;
-        (!is_passed_over).then_some(Callee::Function(file, function))
+        let is_own = file == call.scope.file && function.owner.as_deref() == call.scope.owner;
+        (!(is_own && call.is_on_super())).then_some(Callee::Function(file, function))
     }
 
     /// The function whose parameters suit the arguments best, and of those the nearest.

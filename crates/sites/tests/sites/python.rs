@@ -1,4 +1,4 @@
-use crate::check::{check, check_files, guard, sites};
+use crate::check::{check, check_files, guard, sites, sites_of};
 
 #[test]
 fn every_way_to_build_a_message() {
@@ -105,4 +105,12 @@ for pot in pots:
         ["for pot in pots", "except (OSError, Full) as e", "pot.dry", "not (pot.size > 3)"]
     );
     assert_eq!(sites[0].error_class.as_deref(), Some("Full"));
+}
+
+#[test]
+fn super_reaches_a_parent_of_the_same_name() {
+    let base = "class Client:\n    def fail(self, why):\n        raise RuntimeError('client gave up: ' + why)\n";
+    let own = "import base\nclass Client(base.Client):\n    def go(self):\n        super().fail('no route to the kiln')\n";
+    let found = sites_of(&[("base.py", base), ("own.py", own)], &<_>::default());
+    assert_eq!(found[1][0].templates[0].to_string(), "client gave up: no route to the kiln");
 }

@@ -1,7 +1,8 @@
 //! Parses a skeleton piece by piece, and each distinct piece only once.
 //!
 //! A piece is a statement, a member or an argument, with its own blocks and argument lists emptied.
-//! Without their names, most pieces of a code base are the same few thousand.
+//! Without their names, most pieces of a code base are the same few thousand. The tree is that of a
+//! whole parse, without the commas at which lists are cut.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -54,7 +55,7 @@ struct Known {
     nodes: usize,
 }
 
-/// Gives nothing for code with a syntax error, which the grammar mends better from the text, nor
+/// Gives nothing if a piece has a syntax error, which the grammar mends better from the text, nor
 /// for rare syntax and deep nesting.
 pub(super) fn parse<'t>(grammar: &'static Grammar, text: &'t str) -> Option<Syntax<'t>> {
     thread_local!(static KNOWN: RefCell<Known> = RefCell::default());

@@ -121,7 +121,10 @@ fn imports(tokens: &[Token<'_>]) -> Option<usize> {
     let mut count = 0;
     loop {
         let statement = &tokens[count..];
-        count += statement.iter().take(LONGEST_TYPE).position(|token| token.text == b";")? + 1;
+        match statement.iter().take(LONGEST_TYPE).position(|token| token.text == b";") {
+            Some(end) => count += end + 1,
+            None => return Some(count).filter(|&count| count > 0),
+        }
         let follows = |next: &Token<'_>| next.start <= tokens[count - 1].end() + 2;
         if !tokens.get(count).is_some_and(|next| next.text == b"import" && follows(next)) {
             return Some(count);
@@ -280,6 +283,11 @@ import static c.D.e;
         assert_eq!(short("int hashCode() { if (a) { return b; } }"), "int x(){}");
         assert_eq!(short("int hashCode() { throw a; }"), "int x(){throw x;}");
         assert_eq!(short("int size() { return a; }"), "int x(){return x;}");
+    }
+
+    #[test]
+    fn an_import_without_its_end_leaves_the_run_before_it_whole() {
+        assert_eq!(short("import a; import b; import c"), "import x;import x");
     }
 
     #[test]
