@@ -37,7 +37,7 @@ pub const STACK_SIZE: usize = 256 << 20;
 pub enum ParseError {
     #[error("not a kind of file that throwsite reads")]
     Unsupported,
-    #[error("nested more than {} levels deep", syntax::MAX_DEPTH)]
+    #[error("nested too deep")]
     TooDeep,
     #[error("too tangled to parse")]
     TooTangled,

@@ -73,7 +73,8 @@ pub fn snippet_parses(path: &str, snippet: &str) -> bool {
         _ => &[("", ""), ("class C {", "}")],
     };
     frames.iter().any(|(before, after)| {
-        let tree = rules.grammar().parse(format!("{before}\n{snippet}\n{after}\n").as_bytes());
+        let text = format!("{before}\n{snippet}\n{after}\n");
+        let tree = (rules.defuse)(&text).and_then(|code| rules.grammar().parse(&code));
         tree.is_ok_and(|tree| !tree.root_node().has_error())
     })
 }

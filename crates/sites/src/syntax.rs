@@ -16,6 +16,12 @@ pub(crate) const MAX_DEPTH: usize = 10_000;
 /// steps a byte. Counting steps rather than time gives the same result on every machine.
 const BYTES_PER_REPORT: usize = 2;
 
+/// A scanner may read far ahead and start again at each token, which takes no steps. So the text is
+/// handed out in chunks, and those are counted too: enough to read it 64 times, and 80 MB more.
+const CHUNK_BYTES: usize = 4096;
+const BYTES_PER_CHUNK_READ: usize = CHUNK_BYTES / 64;
+const SPARE_READS: usize = 20_000;
+
 /// A tree-sitter grammar with its names at hand.
 pub(crate) struct Grammar {
     language: tree_sitter::Language,
@@ -58,8 +64,14 @@ impl Grammar {
             // This also clears what an abandoned parse left behind.
             parser.set_language(&self.language).expect("the grammars match the runtime");
             let options = ParseOptions::new().progress_callback(&mut on_progress);
-            let mut read = |at: usize, _| text.get(at..).unwrap_or_default();
-            parser.parse_with_options(&mut read, None, Some(options)).ok_or(ParseError::TooTangled)
+            let mut reads_left = text.len() / BYTES_PER_CHUNK_READ + SPARE_READS;
+            let mut read = |at: usize, _| {
+                reads_left = reads_left.saturating_sub(1);
+                let rest = text.get(at..).filter(|_| reads_left > 0).unwrap_or_default();
+                &rest[..rest.len().min(CHUNK_BYTES)]
+            };
+            let tree = parser.parse_with_options(&mut read, None, Some(options));
+            tree.filter(|_| reads_left > 0).ok_or(ParseError::TooTangled)
         })
     }
 
@@ -276,5 +288,18 @@ impl<'s> Node<'s> {
     /// From its start up to one of its parts, as the header of a loop reaches up to the body.
     pub(crate) fn before(self, part: Option<Node<'_>>) -> Span {
         Span::new(self.span().start(), part.map_or(self.span().end(), |part| part.span().start()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scanner_that_reads_the_same_text_over_and_over_is_stopped() {
+        let grammar = Grammar::new(tree_sitter_python::LANGUAGE.into(), &[]);
+        let comments = format!("# {}\n", "old ".repeat(100)).repeat(2000);
+        let code = format!("def f():\n    x = 1\n{comments}    y = 2\n");
+        assert!(matches!(grammar.parse(code.as_bytes()), Err(ParseError::TooTangled)));
     }
 }

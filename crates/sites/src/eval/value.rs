@@ -13,6 +13,9 @@ use crate::symbols::{FileId, Type};
 /// however often code doubles it. A piece counts for one, and so do 16 bytes of text.
 const MAX_WEIGHT: usize = 20_000;
 
+/// Repeated alternatives come from branches that left a value alone, so they stand this close.
+const NEAR: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Place {
     pub file: FileId,
@@ -166,9 +169,9 @@ impl<'a> Value<'a> {
     pub(super) fn either(place: Place, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
         let mut all: Vec<Value<'a>> = Vec::new();
         for value in values {
-            for one in value.alternatives() {
-                // Repeats come from branches that left a value alone, so they stand close together.
-                if !all.iter().rev().take(32).any(|seen| seen.is_same(one)) {
+            for (at, one) in value.alternatives().iter().enumerate() {
+                // Beyond that reach lie only the value's own alternatives, which differ already.
+                if at >= NEAR || !all.iter().rev().take(NEAR).any(|seen| seen.is_same(one)) {
                     all.push(one.clone());
                 }
             }

@@ -7,6 +7,7 @@ use crate::syntax::Node;
 
 pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     lower,
+    defuse: super::hazards::kotlin,
     arg,
     constructs_by_call: true,
     rows: &[ROWS, java::ROWS],

@@ -4,6 +4,7 @@
 mod c;
 mod csharp;
 mod go;
+mod hazards;
 mod java;
 mod javascript;
 mod kotlin;
@@ -57,6 +58,8 @@ pub(crate) struct Rules {
     pub grammar: fn() -> tree_sitter::Language,
     /// Rewrites, byte for byte, what the grammar could not read.
     pub mask: Option<fn(&str) -> Vec<u8>>,
+    /// Likewise for what the grammar would not survive.
+    pub defuse: fn(&str) -> hazards::Defused<'_>,
     /// A quicker way to the syntax, which may decline a text.
     pub shortcut: Option<for<'t> fn(&'static Grammar, &'t str) -> Option<Syntax<'t>>>,
     /// Kinds of node that are only ever read as text. Not walking into them saves much of a scan.
@@ -117,6 +120,7 @@ impl Rules {
             family,
             grammar,
             mask: None,
+            defuse: hazards::none,
             shortcut: None,
             leaves: &[],
             lower: |_, _| None,
@@ -157,8 +161,8 @@ impl Rules {
         if let Some(syntax) = self.shortcut.and_then(|shortcut| shortcut(self.grammar(), text)) {
             return Ok(syntax);
         }
-        let masked = self.mask.map(|mask| mask(text));
-        Syntax::new(self.grammar(), text, masked.as_deref().unwrap_or(text.as_bytes()), 0)
+        let code = self.mask.map_or_else(|| (self.defuse)(text), |mask| Ok(mask(text).into()))?;
+        Syntax::new(self.grammar(), text, &code, 0)
     }
 
     /// The parent of one of the language's own error classes: empty for the root.

@@ -9,6 +9,7 @@ use crate::syntax::Node;
 
 pub(super) static RULES: Lazy = Lazy::new(|| Rules {
     lower,
+    defuse: super::hazards::ruby,
     arg,
     null: "nil",
     reach: Reach::Repo,

@@ -61,3 +61,26 @@ fn a_file_that_repeats_a_huge_condition_at_every_site_costs_only_itself() {
     assert_eq!(found.too_costly, [0]);
     assert_eq!((found.by_file[0].len(), found.by_file[1].len()), (0, 1));
 }
+
+#[test]
+fn what_would_abort_a_scanner_is_refused_or_read() {
+    let indented = (0..520).map(|level| format!("{}if x:\n", " ".repeat(level)));
+    let python = indented.collect::<String>() + &" ".repeat(520) + "'a'\n";
+    let kotlin = format!("val s = {}", "\"${".repeat(520));
+    assert!(matches!(parse("a.py", &python), Err(ParseError::TooDeep)));
+    assert!(matches!(parse("a.kt", &kotlin), Err(ParseError::TooDeep)));
+
+    let heredocs = ["A".repeat(1019), format!("\"{}\"", "a ".repeat(150))];
+    for name in heredocs.into_iter().chain((200..210).map(|count| "A, <<".repeat(count) + "AB")) {
+        let code = format!("raise 'still found'\nputs <<{name}\n");
+        assert_eq!(sites("a.rb", &code)[0].message, "still found");
+    }
+}
+
+#[test]
+fn a_long_run_of_comments_is_read_within_the_limit_on_reading() {
+    let comments = "    # an old line\n\n".repeat(20_000);
+    let code = format!("def f():\n    x = 1\n{comments}    raise E('still found')\n");
+    let site = &sites("a.py", &code)[0];
+    assert_eq!((site.start_line, site.function.as_deref()), (40_003, Some("f")));
+}
