@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use anstyle::Style;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use throwsite_catalog::{Catalog, StoredRecord};
 use throwsite_highlight::Line;
 use throwsite_model::{Language, Part, Site, Template};
@@ -33,7 +33,8 @@ impl Diagnostic {
         (line, class): (u32, &Option<String>),
     ) -> Result<Diagnostic> {
         let stored = catalog.state_in(id, revision)?;
-        let stored = stored.with_context(|| format!("the catalog has lost record {id}"))?;
+        let stored = stored
+            .ok_or_else(|| throwsite_catalog::Error::Damaged(format!("it has lost record {id}")))?;
         let sites = stored.record.sites.iter().filter(|site| site.start_line == line);
         let site = sites.min_by_key(|site| site.error_class != *class);
         let site = site.unwrap_or(stored.record.lead()).clone();

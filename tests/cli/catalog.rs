@@ -90,4 +90,6 @@ fn a_read_only_catalog_answers_and_refuses_changes() {
         let scan = run("scan kiln");
         assert!(scan.code == 2 && scan.stderr.contains("is read-only"), "{}", scan.stderr);
     }
+    allow("locked/a.db", 0o644);
+    assert_eq!(run("scan kiln").stderr, "");
 }

@@ -22,6 +22,8 @@ pub enum Error {
     Full,
     #[error("another process is still writing to the catalog; try again when it has finished")]
     Busy,
+    #[error("the catalog was changed while it was read without leave to write it; try again")]
+    Changed,
     #[error("the catalog cannot be opened; check that it is a file and that you may use it")]
     CannotOpen,
     #[error("the catalog's folder cannot be created: {0}")]
@@ -41,7 +43,20 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DiskFull) => Error::Full,
             Some(ErrorCode::DatabaseBusy) => Error::Busy,
             Some(ErrorCode::CannotOpen) => Error::CannotOpen,
+            None if is_unreadable_value(&error) => Error::Damaged(error.to_string()),
             _ => Error::Sqlite(error),
         }
     }
+}
+
+/// The tables are strict, so only damage gives a value of the wrong kind.
+fn is_unreadable_value(error: &rusqlite::Error) -> bool {
+    use rusqlite::Error::*;
+    matches!(
+        error,
+        Utf8Error(..)
+            | FromSqlConversionFailure(..)
+            | IntegralValueOutOfRange(..)
+            | InvalidColumnType(..)
+    )
 }

@@ -1,11 +1,11 @@
 //! Opening the file, and keeping its format current.
 
-use std::path::Path;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::{Error, Result};
 
@@ -23,6 +23,15 @@ const PATIENCE: Duration = Duration::from_secs(600);
 pub struct Catalog {
     pub(crate) db: Connection,
     is_disk_full: bool,
+    /// Set if it is read without the side files, through which a writer would warn its readers.
+    unguarded: Option<(PathBuf, Stamp)>,
+}
+
+/// A file's length and time of change.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
 /// While this lives, all reads see the catalog in one state, whatever other processes write.
@@ -37,7 +46,16 @@ impl Catalog {
         if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
             fs::create_dir_all(folder).map_err(Error::Folder)?;
         }
-        match Catalog::prepare(Connection::open(&path)?) {
+        // SQLite takes a file of one byte for an empty one.
+        if stamp(&path).is_some_and(|(length, _)| length == 1) {
+            return Err(Error::Foreign);
+        }
+        let db = Connection::open(&path)?;
+        // Side files would be read-only too, and stay to block the next writer.
+        if db.is_readonly(MAIN_DB)? && !has_log(&path) {
+            return Catalog::without_side_files(&path);
+        }
+        match Catalog::prepare(db) {
             // Reading in WAL mode takes side files, which a read-only folder cannot be given.
             Err(Error::ReadOnly | Error::CannotOpen) if path.is_file() => {
                 Catalog::without_side_files(&path)
@@ -53,7 +71,18 @@ impl Catalog {
 
     fn without_side_files(path: &Path) -> Result<Catalog> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-        Catalog::prepare(Connection::open_with_flags(immutable_uri(path), flags)?)
+        let unguarded = Some((path.to_owned(), stamp(path)));
+        let catalog = Catalog::prepare(Connection::open_with_flags(immutable_uri(path), flags)?)?;
+        Ok(Catalog { unguarded, ..catalog })
+    }
+
+    /// Whether another user has changed it in a way that only opening it again will show.
+    pub fn is_outdated(&self) -> bool {
+        self.is_overwritten() || self.unguarded.as_ref().is_some_and(|(path, _)| has_log(path))
+    }
+
+    fn is_overwritten(&self) -> bool {
+        self.unguarded.as_ref().is_some_and(|(path, opened)| stamp(path) != *opened)
     }
 
     /// An empty catalog that lasts as long as the value.
@@ -71,7 +100,7 @@ impl Catalog {
         }
         // The inner pages of a million records' trees take about 8 MB.
         db.execute_batch("PRAGMA cache_size = -12288")?;
-        Ok(Catalog { db, is_disk_full: false })
+        Ok(Catalog { db, is_disk_full: false, unguarded: None })
     }
 
     /// Reads the file through a mapping rather than a cache of its own, which suits a process that
@@ -83,6 +112,9 @@ impl Catalog {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
+        if self.db.is_autocommit() && self.is_overwritten() {
+            return Err(Error::Changed);
+        }
         let outermost = self.db.is_autocommit().then(|| self.db.unchecked_transaction());
         Ok(Snapshot { _transaction: outermost.transpose()? })
     }
@@ -156,4 +188,28 @@ fn immutable_uri(path: &Path) -> String {
 
 pub(crate) fn iso_time(milliseconds: i64) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{NewRevision, RevisionInfo};
+
+    #[test]
+    fn a_reader_without_side_files_notices_a_writer() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("catalog.db");
+        drop(Catalog::open(&path).unwrap());
+        let file = fs::File::options().append(true).open(&path).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let reader = Catalog::without_side_files(&path).unwrap();
+        assert!(!reader.is_outdated());
+
+        let mut writer = Catalog::open(&path).unwrap();
+        let info = RevisionInfo { repo: "a/kiln".into(), ..RevisionInfo::default() };
+        writer.write(NewRevision { info, files: Vec::new() }).unwrap();
+        assert!(reader.is_outdated() && reader.snapshot().is_ok());
+        drop(writer);
+        assert!(reader.is_outdated() && matches!(reader.snapshot(), Err(Error::Changed)));
+    }
 }

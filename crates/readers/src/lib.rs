@@ -60,8 +60,8 @@ impl Readers {
     fn with_size(path: &Path, threads: usize, queue: usize) -> throwsite_catalog::Result<Readers> {
         let jobs = Jobs(Arc::new(Queue::new(queue)));
         for _ in 0..threads {
-            let (catalog, jobs) = (Catalog::open(path)?.mapped()?, jobs.0.clone());
-            thread::spawn(move || work(&catalog, &jobs));
+            let (catalog, path, jobs) = (open(path)?, path.to_owned(), jobs.0.clone());
+            thread::spawn(move || work(catalog, &path, &jobs));
         }
         Ok(Readers { jobs: Arc::new(jobs) })
     }
@@ -85,12 +85,29 @@ impl Readers {
     }
 }
 
-fn work(catalog: &Catalog, jobs: &Queue<Job>) {
-    let mut reader = Reader { catalog, searcher: Searcher::new(catalog) };
-    while let Some(job) = jobs.pop() {
-        if catch_unwind(AssertUnwindSafe(|| job(&mut reader))).is_err() {
-            reader.searcher = Searcher::new(catalog);
+fn open(path: &Path) -> throwsite_catalog::Result<Catalog> {
+    Catalog::open(path)?.mapped()
+}
+
+fn work(mut catalog: Catalog, path: &Path, jobs: &Queue<Job>) {
+    let mut next: Option<Job> = None;
+    loop {
+        let mut reader = Reader { catalog: &catalog, searcher: Searcher::new(&catalog) };
+        loop {
+            if let Some(job) = next.take()
+                && catch_unwind(AssertUnwindSafe(|| job(&mut reader))).is_err()
+            {
+                reader.searcher = Searcher::new(&catalog);
+            }
+            let Some(job) = jobs.pop() else { return };
+            next = Some(job);
+            if catalog.is_outdated() {
+                break;
+            }
         }
+        drop(reader);
+        // If that fails, the old connection tells the job what is wrong.
+        catalog = open(path).unwrap_or(catalog);
     }
 }
 
