@@ -298,3 +298,15 @@ fn a_guess_does_not_hide_an_error_that_is_not_in_the_catalog() {
         (&json!(1), &json!(2))
     );
 }
+
+#[test]
+fn one_word_counts_only_where_it_opens_the_message() {
+    let sandbox = with_log("ERROR cracked\nERROR lid cracked\n");
+    sandbox.write("kiln/fire.py", crate::sandbox::raising("{what}cracked"));
+    sandbox.ok("scan kiln");
+    let report = sandbox.json("triage a.log");
+    assert_eq!(
+        (&report["groups"][0]["count"], &report["unmatched"][0]["firstSeen"]["line"]),
+        (&json!(1), &json!(2))
+    );
+}

@@ -98,15 +98,15 @@ fn drop_guesses(links: &mut Vec<Link<Entry>>) {
     });
 }
 
-/// Drops a cause that its own frames contradict, if it would stand before a sure answer from
-/// another repo. A runtime's errors have no source, and some library always says the same.
+/// Drops a cause that its frames contradict or that a runtime says, if it would stand before a sure
+/// answer from another repo. A runtime's errors have no source, and some library always says the same.
 fn drop_stray_causes(links: &mut Vec<Link<Entry>>) {
     let repo = |link: &Link<Entry>| link.findings[0].entry.as_ref().revision.repo.clone();
     let sure = links.iter().filter(|link| link.findings[0].doubt.is_none());
     let Some(outermost) = sure.clone().map(|link| link.depth).min() else { return };
     let repos: FxHashSet<_> = sure.map(repo).collect();
     links.retain(|link| {
-        let is_stray = link.findings[0].doubt == Some(Doubt::OtherFrames);
+        let is_stray = matches!(link.findings[0].doubt, Some(Doubt::OtherFrames | Doubt::Runtime));
         !is_stray || link.depth <= outermost || repos.contains(&repo(link))
     });
 }

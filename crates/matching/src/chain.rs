@@ -70,7 +70,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
             if !window.text.starts_line(start) {
                 depth = before.last().map_or(depth, |outer| outer.depth + 1);
             }
-        } else if hits.iter().any(|hit| hit.head != Edge::Flush && hit.is_link()) {
+        } else if hits.iter().any(|hit| hit.head > Edge::Hole && hit.is_link()) {
             // Only a frame knows the outer error, but its message ends in one that is known.
             after = search(self, window.message..window.end, depth + 1)?;
         }
@@ -140,7 +140,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
         let ties = others.iter().filter(|other| is_level(best, other)).count();
         let mut findings = Vec::new();
         if best.is_wanted {
-            let doubt = doubt(best, ties, &self.ranker.clues, is_inner);
+            let doubt = doubt((best, others), ties, (&self.ranker.clues, window), is_inner);
             findings.push(finding(best, fits, window, (doubt, ties), &self.ranker.clues));
         }
         let room = self.limit.saturating_sub(findings.len());

@@ -1,11 +1,12 @@
 //! Whether the evidence singles the best record out.
 
-use throwsite_model::{Action, Role};
+use throwsite_model::{Action, Language, Role};
 
 use crate::evidence::{Class, Clues, Pointing, looks_like_code};
+use crate::fit::Window;
 use crate::hit::{Edge, Hit};
 use crate::rank::Suspect;
-use crate::{Candidate, Doubt, MatchType, Near};
+use crate::{Candidate, Doubt, MatchType, Near, runtime};
 
 /// Records closer than this are level.
 pub(crate) const MARGIN: f32 = 2.0;
@@ -33,9 +34,9 @@ pub(crate) fn is_level<E: AsRef<Candidate>>(best: &Suspect<E>, other: &Suspect<E
 
 /// Why the best record of a message is not certain, if it is not.
 pub(crate) fn doubt<E: AsRef<Candidate>>(
-    best: &Suspect<E>,
+    (best, others): (&Suspect<E>, &[Suspect<E>]),
     ties: usize,
-    clues: &Clues,
+    (clues, window): (&Clues, Window),
     is_inner: bool,
 ) -> Option<Doubt> {
     let (site, evidence) = (best.site(), best.evidence);
@@ -53,8 +54,31 @@ pub(crate) fn doubt<E: AsRef<Candidate>>(
     if !is_inner && has_own_frames && (is_bypassed || !is_placed && !clues.places.is_empty()) {
         return Some(Doubt::OtherFrames);
     }
-    if evidence.class == Class::Other && evidence.pointing != Pointing::AtFunction {
-        return Some(Doubt::OtherClass);
+    let language = best.entry.as_ref().path.language;
+    if !is_inner && site.role == Role::Description && clues.is_in_other_language(language) {
+        return Some(Doubt::OtherFrames);
+    }
+    if evidence.pointing != Pointing::AtFunction {
+        let is_vouched_for = evidence.has_logger || is_own_class(best);
+        let wording = best.hit.as_ref().map(|hit| &*hit.wording);
+        if !is_vouched_for && wording.is_some_and(|it| runtime::says_the_same(it, window)) {
+            return Some(Doubt::Runtime);
+        }
+        // A site without a class fits any, but not in a language without exceptions.
+        let is_foreign = |class: &str| {
+            runtime::is_exception(class) && wording.is_none_or(|it| !it.spelling().contains(class))
+        };
+        let has_no_exceptions =
+            matches!(language, Some(Language::C | Language::Go | Language::Rust));
+        let is_unlikely = !is_inner && has_no_exceptions && clues.class.is_some_and(is_foreign);
+        if evidence.class == Class::Other || (evidence.class == Class::Unknown && is_unlikely) {
+            return Some(Doubt::OtherClass);
+        }
+    }
+    // Words that differ may be those of the very line that the frame names.
+    let is_reworded = best.hit.as_ref().is_some_and(|hit| hit.fit.near == Some(Near::Reworded));
+    if is_reworded && !evidence.is_on_line && others.iter().any(|it| it.evidence.is_on_line) {
+        return Some(Doubt::Inexact);
     }
     if ties > 0 || (best.is_in_crowd && !is_placed && !evidence.has_logger) {
         return Some(Doubt::Tie);
@@ -89,17 +113,21 @@ pub(crate) fn is_slight<E: AsRef<Candidate>>(suspect: &Suspect<E>) -> bool {
     }
 }
 
+/// Whether the pasted class is the site's, and its library's own.
+fn is_own_class<E: AsRef<Candidate>>(best: &Suspect<E>) -> bool {
+    best.evidence.class == Class::Same && best.site().standard_ancestor.is_some()
+}
+
 /// What speaks for a record beside its text, as rarity.
 fn support<E: AsRef<Candidate>>(best: &Suspect<E>) -> f32 {
     let evidence = best.evidence;
-    let is_own_class = evidence.class == Class::Same && best.site().standard_ancestor.is_some();
     let support = [
         (evidence.pointing == Pointing::AtFunction, 12.0),
         (evidence.pointing == Pointing::AtFile, 4.0),
         (evidence.has_logger, 4.0),
         (evidence.has_code, 3.0),
         (evidence.class == Class::Same, 0.9),
-        (is_own_class, 2.0),
+        (is_own_class(best), 2.0),
     ];
     support.iter().filter(|clue| clue.0).map(|clue| clue.1).sum()
 }

@@ -2,7 +2,7 @@
 //!
 //! For scale, a whole message of 16 bytes is worth 28 points and one of 60 bytes 41.
 
-use throwsite_model::{Action, ConditionKind, Role, Site};
+use throwsite_model::{Action, ConditionKind, Language, Role, Site};
 use throwsite_paste::PastedError;
 
 use crate::place::{Place, function_of, last_segment};
@@ -33,6 +33,9 @@ const CODE: f32 = 8.0;
 const CAUGHT: f32 = 0.8;
 const BORROWED_TEXT: f32 = -2.5;
 
+/// With less agreement, the nearest folders of two paths differ.
+const SURE_OF_FILE: f32 = 0.8;
+
 /// Frames further out than this say nothing about the site.
 const DEEPEST: usize = 64;
 
@@ -59,6 +62,8 @@ pub(crate) struct Evidence {
     pub(crate) points: f32,
     pub(crate) class: Class,
     pub(crate) pointing: Pointing,
+    /// Whether a frame in its function has its very line.
+    pub(crate) is_on_line: bool,
     pub(crate) has_code: bool,
     pub(crate) has_logger: bool,
 }
@@ -129,8 +134,29 @@ impl<'a> Clues<'a> {
         points += if site.role == Role::Origin { 0.0 } else { BORROWED_TEXT };
         let own = self.own_place(frame, logger > 0.0, site);
         points += self.dating.points((candidate, standing.is_current), own);
+        let frame = frame.filter(|frame| !self.is_namesake(frame.2, candidate, site));
         let pointing = frame.map_or(Pointing::Elsewhere, |frame| frame.1);
-        Evidence { points, class, pointing, has_code, has_logger: logger > 0.0 }
+        let line =
+            frame.and_then(|frame| frame.2.frame.line).filter(|_| pointing == Pointing::AtFunction);
+        let is_on_line = line.is_some_and(|line| (site.start_line..=site.end_line).contains(&line));
+        Evidence { points, class, pointing, is_on_line, has_code, has_logger: logger > 0.0 }
+    }
+
+    /// Whether a frame has only names in common with a site: its folder, line and source differ.
+    fn is_namesake(&self, place: &Place, candidate: &Candidate, site: &Site) -> bool {
+        let is_outside = |(line, (first, last)): (u32, (u32, u32))| line < first || line > last;
+        place.depth == 0
+            && candidate.path.agreement(&place.path) < SURE_OF_FILE
+            && place.frame.line.zip(site.function_lines).is_some_and(is_outside)
+            && !self.echoed_source.is_empty()
+            && !self.echoed_source.iter().any(|line| has_token(line, &site.message))
+    }
+
+    /// Whether there are frames, and all are known to be of another language than this.
+    pub(crate) fn is_in_other_language(&self, language: Option<Language>) -> bool {
+        let differs =
+            |place: &Place| place.path.language.zip(language).is_some_and(|(a, b)| a != b);
+        !self.places.is_empty() && self.places.iter().all(differs)
     }
 
     /// The most that `weigh` can give a site in a file that no frame names.
@@ -212,7 +238,7 @@ impl<'a> Clues<'a> {
             return None;
         }
         let at_depth = |table: &[f32]| table[place.depth.min(table.len() - 1)];
-        let is_sure_of_file = agreement >= 0.8;
+        let is_sure_of_file = agreement >= SURE_OF_FILE;
         let (points, pointing) = match place.function {
             Some(_) if place.function == function_of(site) => {
                 let owner = site.owner.as_deref().map(last_segment);

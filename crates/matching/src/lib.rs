@@ -20,6 +20,7 @@ mod place;
 mod rank;
 mod resolve;
 mod revision;
+mod runtime;
 mod tag;
 mod values;
 mod verdict;

@@ -68,6 +68,8 @@ pub enum Doubt {
     OtherFrames,
     OtherClass,
     NoText,
+    /// The runtime or the operating system says the same, and no frame points at the site.
+    Runtime,
 }
 
 impl Doubt {
@@ -81,6 +83,7 @@ impl Doubt {
             Doubt::OtherFrames => "the stack frames point into other code",
             Doubt::OtherClass => "the pasted class is not the one that this site raises",
             Doubt::NoText => "only a stack frame points here",
+            Doubt::Runtime => "the runtime or the operating system itself says the same",
         }
     }
 }

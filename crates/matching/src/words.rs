@@ -21,7 +21,7 @@ type WordList = std::sync::LazyLock<Vec<&'static str>>;
 const TERM_LETTERS: usize = 6;
 
 /// Runs of letters and digits in lower case. In a script without spaces, each pair of characters.
-fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let is_unspaced = |c: &char| *c >= '\u{2e80}';
     let mut words = Vec::new();
     for run in text.split(|c: char| !c.is_alphanumeric()) {

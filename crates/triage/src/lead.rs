@@ -24,19 +24,31 @@ pub(crate) fn lead(matches: &[Match], errors: &[PastedError]) -> Option<usize> {
 fn is_founded(found: &Match, errors: &[PastedError]) -> bool {
     match found.doubt {
         None | Some(Doubt::NoText) => true,
-        Some(Doubt::OtherFrames | Doubt::Inexact) => false,
+        Some(Doubt::OtherFrames | Doubt::Inexact | Doubt::Runtime) => false,
         Some(_) if found.near.is_some() => false,
         Some(doubt) => {
             let template = Template::parse(&found.template);
             let literal: usize = template.literals().map(|literal| literal.trim().len()).sum();
             let values: usize = found.values.iter().map(|value| value.value.len()).sum();
             let has_frames = errors.iter().any(|error| !error.frames.is_empty());
-            let is_most = 2 * literal > values && 3 * (literal + values) > shortest_message(errors);
+            let is_most = 2 * literal > values
+                && 3 * (literal + values) > shortest_message(errors)
+                && !is_stray_word(&template, errors);
             let is_chance =
                 doubt == Doubt::LittleText && !has_frames && names_other_logger(found, errors);
             !is_chance && (literal >= TELLING_BYTES || is_most || has_frames)
         }
     }
+}
+
+/// Whether all its text is one word, which does not open the message.
+fn is_stray_word(template: &Template, errors: &[PastedError]) -> bool {
+    let words = template.literals().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+    let opens = |word: &str| {
+        let mut messages = errors.iter().map(|error| &error.message);
+        messages.any(|it| it.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(word))
+    };
+    matches!(words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..], [word] if !opens(word))
 }
 
 fn shortest_message(errors: &[PastedError]) -> usize {

@@ -130,3 +130,76 @@ fn a_cause_that_its_frames_contradict_does_not_stand_before_the_answer() {
         &[(&chain, "shed.py:9"), (cause, "vat.py:3 kind='local' name='stack' ?OtherFrames")],
     );
 }
+
+#[test]
+fn what_a_runtime_says_itself_needs_a_frame() {
+    let catalog = catalog(&[
+        site("loom/proxy.py:5 fetch AttributeError", "{kind} object has no attribute {name}"),
+        site("loom/Disk.java:7 save IOException", "No space left on device"),
+        site("loom/Roll.java:9 wind IOException", "No space left on device for roll {id}"),
+    ]);
+    let absent = "AttributeError: 'NoneType' object has no attribute 'get'";
+    let frame =
+        "Traceback (most recent call last):\n  File \"/app/loom/proxy.py\", line 5, in fetch";
+    check(
+        &catalog,
+        &[
+            (absent, "proxy.py:5 kind='NoneType' name='get' ?Runtime"),
+            (&format!("{frame}\n{absent}"), "proxy.py:5 kind='NoneType' name='get'"),
+            ("java.io.IOException: No space left on device", "Disk.java:7 ?Runtime"),
+            ("java.io.IOException: No space left on device for roll 4", "Roll.java:9 id=4"),
+        ],
+    );
+}
+
+#[test]
+fn a_class_or_frames_of_another_language_raise_doubt() {
+    let catalog = catalog(&[
+        site("loom/shuttle.go:5 throw", "shuttle flew out of the shed"),
+        with(site("loom/Snag.java:7 getMessage", "warp beam has run bare"), |site| {
+            site.role = Role::Description;
+        }),
+    ]);
+    let frame = "Traceback (most recent call last):\n  File \"/app/mill.py\", line 2, in run";
+    check(
+        &catalog,
+        &[
+            ("shuttle flew out of the shed", "shuttle.go:5"),
+            ("ValueError: shuttle flew out of the shed", "shuttle.go:5 ?OtherClass"),
+            (&format!("{frame}\nSnag: warp beam has run bare"), "Snag.java:7 ?OtherFrames"),
+        ],
+    );
+}
+
+#[test]
+fn a_trace_that_contradicts_the_text_raises_doubt() {
+    let spanning = |placed| with(placed, |site| site.function_lines = Some((1, 12)));
+    let catalog = catalog(&[
+        spanning(site("shop/utils.py:2 load ValueError", "shuttle flew out of the shed")),
+        spanning(site("shop/order.py:9 ship ValueError", "address line one is missing")),
+        spanning(site("shop/order.py:10 ship ValueError", "{why}")),
+        site("shop/kinds.py:4 index ValueError", "{kind} cannot be woven on this loom"),
+    ]);
+    let trace = |file: &str, line: u32, function: &str, message: &str| {
+        format!(
+            "Traceback (most recent call last):\n  File \"/app/{file}\", line {line}, in {function}\n    \
+             raise ValueError(text())\nValueError: {message}"
+        )
+    };
+    let flew = "shuttle flew out of the shed";
+    check(
+        &catalog,
+        &[
+            (&trace("crm/utils.py", 2, "load", flew), "utils.py:2"),
+            (&trace("crm/utils.py", 40, "load", flew), "utils.py:2 ?OtherFrames"),
+            (
+                &trace("shop/order.py", 10, "ship", "address line two is missing"),
+                "order.py:9 ~Reworded ?Inexact",
+            ),
+            (
+                &trace("shop/order.py", 10, "ship", "silk cannot be woven on this loom"),
+                "order.py:10 ?NoText",
+            ),
+        ],
+    );
+}

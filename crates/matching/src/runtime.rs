@@ -1,0 +1,87 @@
+//! What runtimes and operating systems say themselves.
+//!
+//! Their errors have no source that could be scanned, and some library always imitates them.
+
+use std::sync::LazyLock;
+
+use throwsite_model::Template;
+
+use crate::fit::{Window, fit};
+use crate::place::last_segment;
+use crate::{Wording, words};
+
+const MESSAGES: &str = "
+    Address already in use | Argument list too long | Bad file descriptor | Broken pipe
+    Cannot allocate memory | Cannot assign requested address | Connection refused
+    Connection reset by peer | Connection timed out | Device or resource busy | Directory not empty
+    Disk quota exceeded | Exec format error | File exists | File name too long | File too large
+    Input/output error | Interrupted system call | Invalid argument | Invalid cross-device link
+    Is a directory | Name or service not known | Network is unreachable | No route to host
+    No space left on device | No such device or address | No such file or directory
+    No such process | Not a directory | Operation not permitted | Operation not supported
+    Operation timed out | Permission denied | Read-only file system
+    Resource temporarily unavailable | Software caused connection abort | Stale file handle
+    Temporary failure in name resolution | Text file busy | Too many levels of symbolic links
+    Too many open files | Transport endpoint is not connected
+
+    {a} object has no attribute {b} | type object {a} has no attribute {b}
+    module {a} has no attribute {b} | {a} object is not subscriptable
+    type {a} is not subscriptable | {a} object is not callable | {a} object is not iterable
+    {a} object is not an iterator | argument of type {a} is not iterable
+    {a} object does not support item assignment | {a} object does not support item deletion
+    {a} object cannot be interpreted as an integer | object of type {a} has no len()
+    {a} missing {b} required positional argument | {a} missing {b} required positional arguments
+    {a} missing {b} required keyword-only argument | {a} got an unexpected keyword argument {b}
+    {a} got multiple values for argument {b} | {a} takes no keyword arguments
+    {a} takes no arguments | {a} takes {b} positional arguments but {c} were given
+    {a} takes {b} positional argument but {c} were given
+    {a} takes {b} positional arguments but {c} was given
+    unsupported operand type(s) for {a}: {b} and {c} | bad operand type for {a}
+    {a} not supported between instances of {b} and {c} | can only concatenate {a} to {b}
+    unhashable type: {a} | name {a} is not defined | No module named {a}
+    cannot import name {a} from {b} | {a} index out of range | {a} indices must be integers
+    pop from empty list | {a} is not in list | too many values to unpack (expected {a})
+    not enough values to unpack (expected {a}, got {b}) | cannot unpack non-iterable {a} object
+    invalid literal for int() with base {a} | could not convert string to float: {a}
+    division by zero | float division by zero | integer division or modulo by zero
+    math domain error | negative shift count | maximum recursion depth exceeded
+    dictionary changed size during iteration | I/O operation on closed file
+    a bytes-like object is required, not {a} | {a} codec can't decode byte {b}
+    not enough arguments for format string | not all arguments converted during string formatting
+
+    Cannot read properties of {a} | Cannot read property {a} of {b} | {a} is not a function
+    {a} is not a constructor | {a} is not defined | Cannot find module {a}
+    Cannot convert undefined or null to object | Maximum call stack size exceeded
+    Unexpected end of JSON input | Invalid array length | Invalid time value
+    Assignment to constant variable
+
+    / by zero | Java heap space | class {a} cannot be cast to class {b}
+    undefined method {a} for {b} | wrong number of arguments (given {a}, expected {b})
+    divided by 0 | stack level too deep | Object reference not set to an instance of an object
+    invalid memory address or nil pointer dereference | Segmentation fault";
+
+/// The error classes of Python and JavaScript that other languages seldom name theirs after.
+const CLASSES: &str = "AssertionError AttributeError ConnectionRefusedError ConnectionResetError \
+    FileExistsError FileNotFoundError ImportError IndexError KeyError ModuleNotFoundError \
+    NameError NotImplementedError OSError OverflowError PermissionError RangeError \
+    ReferenceError RuntimeError TypeError ValueError ZeroDivisionError";
+
+/// Whether a runtime prints this text, and the wording that fits it has no word besides.
+pub(crate) fn says_the_same(wording: &Wording, window: Window) -> bool {
+    static KNOWN: LazyLock<Vec<(Wording, Vec<String>)>> = LazyLock::new(|| {
+        let messages = MESSAGES.split(['|', '\n']).map(str::trim).filter(|it| !it.is_empty());
+        let spellings = messages.map(|message| Wording::spell(&Template::parse(message)));
+        spellings.map(|it| (words::words(&it), it)).map(|(w, it)| (Wording::new(it), w)).collect()
+    });
+    let own = words::words(wording.spelling());
+    KNOWN.iter().any(|(message, words)| {
+        own.iter().all(|word| words.contains(word)) && fit(message, window).is_some()
+    })
+}
+
+/// Whether a class belongs to a language with exceptions, rather than to C, Go or Rust.
+pub(crate) fn is_exception(class: &str) -> bool {
+    let name = last_segment(class);
+    name.strip_suffix("Exception").is_some_and(|kind| !kind.is_empty())
+        || CLASSES.split(' ').any(|known| known == name)
+}
