@@ -30,7 +30,10 @@ const MESSAGES: &str = "
     {a} object is not an iterator | argument of type {a} is not iterable
     {a} object does not support item assignment | {a} object does not support item deletion
     {a} object cannot be interpreted as an integer | object of type {a} has no len()
-    {a} missing {b} required positional argument | {a} missing {b} required positional arguments
+    {a} missing {b} required positional argument
+    {a} missing {b} required positional arguments: {c} and {d}
+    {a} takes from {b} to {c} positional arguments but {d} were given
+    expected str, bytes or os.PathLike object, not {a} | UnicodeDecodeError: {a}
     {a} missing {b} required keyword-only argument | {a} got an unexpected keyword argument {b}
     {a} got multiple values for argument {b} | {a} takes no keyword arguments
     {a} takes no arguments | {a} takes {b} positional arguments but {c} were given
