@@ -22,7 +22,7 @@ pub enum Error {
     Full,
     #[error("another process is still writing to the catalog; try again when it has finished")]
     Busy,
-    #[error("the catalog was changed while it was read without leave to write it; try again")]
+    #[error("another user changed the catalog while it was being read; try again")]
     Changed,
     #[error("the catalog cannot be opened; check that it is a file and that you may use it")]
     CannotOpen,

@@ -51,6 +51,8 @@ impl Catalog {
             return Err(Error::Foreign);
         }
         let db = Connection::open(&path)?;
+        // The side files of a link lie beside its target.
+        let path = db.path().map_or(path, PathBuf::from);
         // Side files would be read-only too, and stay to block the next writer.
         if db.is_readonly(MAIN_DB)? && !has_log(&path) {
             return Catalog::without_side_files(&path);
@@ -76,8 +78,30 @@ impl Catalog {
         Ok(Catalog { unguarded, ..catalog })
     }
 
-    /// Whether another user has changed it in a way that only opening it again will show.
-    pub fn is_outdated(&self) -> bool {
+    /// Has `work` do all the jobs. Whenever the file must be opened again to show another user's
+    /// change, the jobs that it was given end, and it is called anew for the rest.
+    pub fn serve<J>(
+        mut self,
+        jobs: impl Iterator<Item = J>,
+        mut work: impl FnMut(&Catalog, &mut dyn Iterator<Item = J>),
+    ) {
+        let mut jobs = jobs.peekable();
+        while let Some(first) = jobs.next() {
+            // If that fails, the old connection tells the job what is wrong.
+            self = self.reopened().unwrap_or(self);
+            let rest = std::iter::from_fn(|| jobs.next_if(|_| !self.is_outdated()));
+            work(&self, &mut std::iter::once(first).chain(rest));
+        }
+    }
+
+    fn reopened(&self) -> Option<Catalog> {
+        let (path, _) = self.unguarded.as_ref().filter(|_| self.is_outdated())?;
+        let catalog = Catalog::open(path).ok()?;
+        let mapping: i64 = self.db.pragma_query_value(None, "mmap_size", |row| row.get(0)).ok()?;
+        if mapping > 0 { catalog.mapped().ok() } else { Some(catalog) }
+    }
+
+    fn is_outdated(&self) -> bool {
         self.is_overwritten() || self.unguarded.as_ref().is_some_and(|(path, _)| has_log(path))
     }
 
@@ -211,5 +235,11 @@ mod tests {
         assert!(reader.is_outdated() && reader.snapshot().is_ok());
         drop(writer);
         assert!(reader.is_outdated() && matches!(reader.snapshot(), Err(Error::Changed)));
+
+        let mut counts = Vec::new();
+        reader.serve(0..2, |catalog, jobs| {
+            counts.extend(jobs.map(|_| catalog.repos().unwrap().len()))
+        });
+        assert_eq!(counts, [1, 1]);
     }
 }

@@ -70,7 +70,7 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
             if !window.text.starts_line(start) {
                 depth = before.last().map_or(depth, |outer| outer.depth + 1);
             }
-        } else if hits.iter().any(|hit| hit.head > Edge::Hole && hit.is_link()) {
+        } else if hits.iter().any(|hit| is_inside(hit)) {
             // Only a frame knows the outer error, but its message ends in one that is known.
             after = search(self, window.message..window.end, depth + 1)?;
         }
@@ -157,6 +157,11 @@ impl<'r, 'a, I: Index> Chain<'r, 'a, I> {
         }
         findings
     }
+}
+
+/// Whether a hit stands after other text. A leading hole takes any, so then its words must be rare.
+fn is_inside(hit: &Hit) -> bool {
+    hit.is_link() && (hit.head > Edge::Hole || (hit.head == Edge::Hole && hit.is_rare()))
 }
 
 /// Whether a match only decorates another message that it holds, as `fatal: {err}` does.

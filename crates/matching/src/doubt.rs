@@ -61,16 +61,20 @@ pub(crate) fn doubt<E: AsRef<Candidate>>(
     if evidence.pointing != Pointing::AtFunction {
         let is_vouched_for = evidence.has_logger || is_own_class(best);
         let wording = best.hit.as_ref().map(|hit| &*hit.wording);
-        if !is_vouched_for && wording.is_some_and(|it| runtime::says_the_same(it, window)) {
+        if !is_vouched_for
+            && wording.is_some_and(|it| runtime::says_the_same(it, window, clues.class))
+        {
             return Some(Doubt::Runtime);
         }
-        // A site without a class fits any, but not in a language without exceptions.
+        // A site in a language without exceptions fits one only through a binding or a remote call.
         let is_foreign = |class: &str| {
             runtime::is_exception(class) && wording.is_none_or(|it| !it.spelling().contains(class))
         };
         let has_no_exceptions =
             matches!(language, Some(Language::C | Language::Go | Language::Rust));
-        let is_unlikely = !is_inner && has_no_exceptions && clues.class.is_some_and(is_foreign);
+        let is_rare = best.hit.as_ref().is_some_and(|hit| hit.is_rare());
+        let is_unlikely =
+            !is_inner && !is_rare && has_no_exceptions && clues.class.is_some_and(is_foreign);
         if evidence.class == Class::Other || (evidence.class == Class::Unknown && is_unlikely) {
             return Some(Doubt::OtherClass);
         }

@@ -142,13 +142,13 @@ impl<'a> Clues<'a> {
         Evidence { points, class, pointing, is_on_line, has_code, has_logger: logger > 0.0 }
     }
 
-    /// Whether a frame has only names in common with a site: its folder, line and source differ.
+    /// Whether a frame has only names in common with a site: its folder, line and text differ.
     fn is_namesake(&self, place: &Place, candidate: &Candidate, site: &Site) -> bool {
         let is_outside = |(line, (first, last)): (u32, (u32, u32))| line < first || line > last;
         place.depth == 0
             && candidate.path.agreement(&place.path) < SURE_OF_FILE
             && place.frame.line.zip(site.function_lines).is_some_and(is_outside)
-            && !self.echoed_source.is_empty()
+            && self.echoed_source.iter().any(|line| line.contains(['"', '\'', '`']))
             && !self.echoed_source.iter().any(|line| has_token(line, &site.message))
     }
 

@@ -21,6 +21,9 @@ pub(crate) struct Hit {
 /// What words need that fit only with their spaces waived, as any word does inside a long name.
 const GLUED: f32 = 5.0;
 
+/// Words of this rarity explain a message alone, however long its values are.
+const RARE: f32 = 8.0;
+
 /// With less of the message than this, a fit beside other text needs this rarity to be listed.
 const FAIR_SHARE: f32 = 0.2;
 const NOTABLE: f32 = 2.0;
@@ -83,6 +86,10 @@ impl Hit {
             return 0.0;
         }
         self.wording.rarity() * self.fit.matched as f32 / self.wording.len as f32
+    }
+
+    pub(crate) fn is_rare(&self) -> bool {
+        self.rarity() >= RARE
     }
 
     pub(crate) fn worst_edge(&self) -> Edge {

@@ -20,8 +20,6 @@ use crate::{Doubt, Index, MatchType, Near, Value, Wording, keys, words};
 const LONGEST_MESSAGE: usize = 64 << 10;
 /// How many wordings are aligned with a text that they do not fit exactly.
 const NEAR_TRIES: usize = 24;
-/// A whole fit of this rarity needs no word search, however long its values are.
-const EXPLAINS_ALONE: f32 = 8.0;
 const SEARCH_TERMS: usize = 12;
 /// What sharing all words is worth: less than any fit of those words.
 const ALL_WORDS: f32 = 14.0;
@@ -186,7 +184,7 @@ impl Best {
         let whole = || Best {
             is_framed: evidence.pointing == Pointing::AtFunction,
             says_most: hit.coverage > 0.7,
-            is_rare: hit.rarity() >= EXPLAINS_ALONE,
+            is_rare: hit.is_rare(),
             matched: hit.fit.matched,
         };
         hit.is_whole().then(whole).unwrap_or_default()

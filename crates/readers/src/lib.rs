@@ -60,8 +60,8 @@ impl Readers {
     fn with_size(path: &Path, threads: usize, queue: usize) -> throwsite_catalog::Result<Readers> {
         let jobs = Jobs(Arc::new(Queue::new(queue)));
         for _ in 0..threads {
-            let (catalog, path, jobs) = (open(path)?, path.to_owned(), jobs.0.clone());
-            thread::spawn(move || work(catalog, &path, &jobs));
+            let (catalog, jobs) = (Catalog::open(path)?.mapped()?, jobs.0.clone());
+            thread::spawn(move || catalog.serve(std::iter::from_fn(|| jobs.pop()), work));
         }
         Ok(Readers { jobs: Arc::new(jobs) })
     }
@@ -85,29 +85,12 @@ impl Readers {
     }
 }
 
-fn open(path: &Path) -> throwsite_catalog::Result<Catalog> {
-    Catalog::open(path)?.mapped()
-}
-
-fn work(mut catalog: Catalog, path: &Path, jobs: &Queue<Job>) {
-    let mut next: Option<Job> = None;
-    loop {
-        let mut reader = Reader { catalog: &catalog, searcher: Searcher::new(&catalog) };
-        loop {
-            if let Some(job) = next.take()
-                && catch_unwind(AssertUnwindSafe(|| job(&mut reader))).is_err()
-            {
-                reader.searcher = Searcher::new(&catalog);
-            }
-            let Some(job) = jobs.pop() else { return };
-            next = Some(job);
-            if catalog.is_outdated() {
-                break;
-            }
+fn work(catalog: &Catalog, jobs: &mut dyn Iterator<Item = Job>) {
+    let mut reader = Reader { catalog, searcher: Searcher::new(catalog) };
+    for job in jobs {
+        if catch_unwind(AssertUnwindSafe(|| job(&mut reader))).is_err() {
+            reader.searcher = Searcher::new(catalog);
         }
-        drop(reader);
-        // If that fails, the old connection tells the job what is wrong.
-        catalog = open(path).unwrap_or(catalog);
     }
 }
 

@@ -17,10 +17,10 @@ pub(crate) const MAX_DEPTH: usize = 10_000;
 const BYTES_PER_REPORT: usize = 2;
 
 /// A scanner may read far ahead and start again at each token, which takes no steps. So the text is
-/// handed out in chunks, and those are counted too: enough to read it 64 times, and 80 MB more.
+/// handed out in chunks, and those are counted too: enough to read it 64 times, and 400 MB more.
 const CHUNK_BYTES: usize = 4096;
 const BYTES_PER_CHUNK_READ: usize = CHUNK_BYTES / 64;
-const SPARE_READS: usize = 20_000;
+const SPARE_READS: usize = 100_000;
 
 /// A tree-sitter grammar with its names at hand.
 pub(crate) struct Grammar {

@@ -24,7 +24,7 @@ pub(crate) fn lead(matches: &[Match], errors: &[PastedError]) -> Option<usize> {
 fn is_founded(found: &Match, errors: &[PastedError]) -> bool {
     match found.doubt {
         None | Some(Doubt::NoText) => true,
-        Some(Doubt::OtherFrames | Doubt::Inexact | Doubt::Runtime) => false,
+        Some(Doubt::OtherFrames | Doubt::Inexact) => false,
         Some(_) if found.near.is_some() => false,
         Some(doubt) => {
             let template = Template::parse(&found.template);
@@ -41,14 +41,15 @@ fn is_founded(found: &Match, errors: &[PastedError]) -> bool {
     }
 }
 
-/// Whether all its text is one word, which does not open the message.
+/// Whether all its text is one word, which does not open the message. In a script without spaces,
+/// one run of letters may be a sentence.
 fn is_stray_word(template: &Template, errors: &[PastedError]) -> bool {
     let words = template.literals().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
     let opens = |word: &str| {
         let mut messages = errors.iter().map(|error| &error.message);
         messages.any(|it| it.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(word))
     };
-    matches!(words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..], [word] if !opens(word))
+    matches!(words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..], [word] if word.is_ascii() && !opens(word))
 }
 
 fn shortest_message(errors: &[PastedError]) -> usize {

@@ -66,14 +66,17 @@ pub fn run(
     thread::scope(|scope| {
         let (step_sender, steps) = sync_channel(2 * options.threads.get());
         scope.spawn(move || cut(&feeds, options, &job_sender, &step_sender));
-        for catalog in catalogs {
+        for opened in catalogs {
             let (jobs, names) = (&jobs, &names);
+            let jobs = std::iter::from_fn(|| jobs.lock().ok()?.recv().ok());
             scope.spawn(move || {
-                let mut worker = Worker::new(&catalog, names, options.event_lines);
-                while let Some((batch, done)) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
-                    // Nobody waits for it once the caller has broken off.
-                    let _ = done.send(worker.resolve(batch));
-                }
+                opened.serve(jobs, |catalog, jobs| {
+                    let mut worker = Worker::new(catalog, names, options.event_lines);
+                    for (batch, done) in jobs {
+                        // Nobody waits for it once the caller has broken off.
+                        let _ = done.send(worker.resolve(batch));
+                    }
+                });
             });
         }
 

@@ -135,6 +135,8 @@ fn a_cause_that_its_frames_contradict_does_not_stand_before_the_answer() {
 fn what_a_runtime_says_itself_needs_a_frame() {
     let catalog = catalog(&[
         site("loom/proxy.py:5 fetch AttributeError", "{kind} object has no attribute {name}"),
+        site("loom/upload.py:3 take ValueError", "File too large: {size}"),
+        site("loom/scan.go:8 end", "unexpected end of JSON input"),
         site("loom/Disk.java:7 save IOException", "No space left on device"),
         site("loom/Roll.java:9 wind IOException", "No space left on device for roll {id}"),
     ]);
@@ -146,6 +148,8 @@ fn what_a_runtime_says_itself_needs_a_frame() {
         &[
             (absent, "proxy.py:5 kind='NoneType' name='get' ?Runtime"),
             (&format!("{frame}\n{absent}"), "proxy.py:5 kind='NoneType' name='get'"),
+            ("ValueError: File too large: 7340", "upload.py:3 size=7340"),
+            ("unexpected end of JSON input", "scan.go:8"),
             ("java.io.IOException: No space left on device", "Disk.java:7 ?Runtime"),
             ("java.io.IOException: No space left on device for roll 4", "Roll.java:9 id=4"),
         ],
@@ -156,6 +160,7 @@ fn what_a_runtime_says_itself_needs_a_frame() {
 fn a_class_or_frames_of_another_language_raise_doubt() {
     let catalog = catalog(&[
         site("loom/shuttle.go:5 throw", "shuttle flew out of the shed"),
+        site("loom/count.go:9 pick", "negative pick count"),
         with(site("loom/Snag.java:7 getMessage", "warp beam has run bare"), |site| {
             site.role = Role::Description;
         }),
@@ -164,8 +169,9 @@ fn a_class_or_frames_of_another_language_raise_doubt() {
     check(
         &catalog,
         &[
-            ("shuttle flew out of the shed", "shuttle.go:5"),
-            ("ValueError: shuttle flew out of the shed", "shuttle.go:5 ?OtherClass"),
+            ("negative pick count", "count.go:9"),
+            ("ValueError: negative pick count", "count.go:9 ?OtherClass"),
+            ("ValueError: shuttle flew out of the shed", "shuttle.go:5"),
             (&format!("{frame}\nSnag: warp beam has run bare"), "Snag.java:7 ?OtherFrames"),
         ],
     );
@@ -191,7 +197,11 @@ fn a_trace_that_contradicts_the_text_raises_doubt() {
         &catalog,
         &[
             (&trace("crm/utils.py", 2, "load", flew), "utils.py:2"),
-            (&trace("crm/utils.py", 40, "load", flew), "utils.py:2 ?OtherFrames"),
+            (&trace("crm/utils.py", 40, "load", flew), "utils.py:2"),
+            (
+                &trace("crm/utils.py", 40, "load", flew).replace("text()", "'shuttle ' + how"),
+                "utils.py:2 ?OtherFrames",
+            ),
             (
                 &trace("shop/order.py", 10, "ship", "address line two is missing"),
                 "order.py:9 ~Reworded ?Inexact",

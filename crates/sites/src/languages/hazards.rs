@@ -52,7 +52,7 @@ pub(super) fn kotlin(text: &str) -> Defused<'_> {
     let (mut open, mut strings) = (Vec::new(), 0);
     for (at, brace) in text.match_indices(['{', '}']) {
         if brace == "{" {
-            let is_in_string = text[..at].ends_with('$');
+            let is_in_string = text[..at].ends_with('$') && !text[..at].ends_with("\\$");
             open.push(is_in_string);
             strings += usize::from(is_in_string);
         } else {
