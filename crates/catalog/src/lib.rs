@@ -13,6 +13,7 @@ mod records;
 mod replace;
 mod revisions;
 mod targets;
+mod unguarded;
 mod units;
 mod write;
 

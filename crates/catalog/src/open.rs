@@ -1,12 +1,13 @@
 //! Opening the file, and keeping its format current.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{fs, thread};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, MAIN_DB, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, MAIN_DB, Transaction, TransactionBehavior};
 
+use crate::unguarded::{Unguarded, has_log};
 use crate::{Error, Result};
 
 /// Marks the file as ours: "THRW".
@@ -22,16 +23,8 @@ const PATIENCE: Duration = Duration::from_secs(600);
 /// One connection to a catalog. Each thread opens its own.
 pub struct Catalog {
     pub(crate) db: Connection,
-    is_disk_full: bool,
-    /// Set if it is read without the side files, through which a writer would warn its readers.
-    unguarded: Option<(PathBuf, Stamp)>,
-}
-
-/// A file's length and time of change.
-type Stamp = Option<(u64, SystemTime)>;
-
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
+    pub(crate) is_disk_full: bool,
+    pub(crate) unguarded: Option<Unguarded>,
 }
 
 /// While this lives, all reads see the catalog in one state, whatever other processes write.
@@ -47,7 +40,7 @@ impl Catalog {
             fs::create_dir_all(folder).map_err(Error::Folder)?;
         }
         // SQLite takes a file of one byte for an empty one.
-        if stamp(&path).is_some_and(|(length, _)| length == 1) {
+        if fs::metadata(&path).is_ok_and(|file| file.len() == 1) {
             return Err(Error::Foreign);
         }
         let db = Connection::open(&path)?;
@@ -71,50 +64,12 @@ impl Catalog {
         }
     }
 
-    fn without_side_files(path: &Path) -> Result<Catalog> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-        let unguarded = Some((path.to_owned(), stamp(path)));
-        let catalog = Catalog::prepare(Connection::open_with_flags(immutable_uri(path), flags)?)?;
-        Ok(Catalog { unguarded, ..catalog })
-    }
-
-    /// Has `work` do all the jobs. Whenever the file must be opened again to show another user's
-    /// change, the jobs that it was given end, and it is called anew for the rest.
-    pub fn serve<J>(
-        mut self,
-        jobs: impl Iterator<Item = J>,
-        mut work: impl FnMut(&Catalog, &mut dyn Iterator<Item = J>),
-    ) {
-        let mut jobs = jobs.peekable();
-        while let Some(first) = jobs.next() {
-            // If that fails, the old connection tells the job what is wrong.
-            self = self.reopened().unwrap_or(self);
-            let rest = std::iter::from_fn(|| jobs.next_if(|_| !self.is_outdated()));
-            work(&self, &mut std::iter::once(first).chain(rest));
-        }
-    }
-
-    fn reopened(&self) -> Option<Catalog> {
-        let (path, _) = self.unguarded.as_ref().filter(|_| self.is_outdated())?;
-        let catalog = Catalog::open(path).ok()?;
-        let mapping: i64 = self.db.pragma_query_value(None, "mmap_size", |row| row.get(0)).ok()?;
-        if mapping > 0 { catalog.mapped().ok() } else { Some(catalog) }
-    }
-
-    fn is_outdated(&self) -> bool {
-        self.is_overwritten() || self.unguarded.as_ref().is_some_and(|(path, _)| has_log(path))
-    }
-
-    fn is_overwritten(&self) -> bool {
-        self.unguarded.as_ref().is_some_and(|(path, opened)| stamp(path) != *opened)
-    }
-
     /// An empty catalog that lasts as long as the value.
     pub fn in_memory() -> Result<Catalog> {
         Catalog::prepare(Connection::open_in_memory()?)
     }
 
-    fn prepare(db: Connection) -> Result<Catalog> {
+    pub(crate) fn prepare(db: Connection) -> Result<Catalog> {
         db.busy_timeout(PATIENCE)?;
         db.set_prepared_statement_cache_capacity(64);
         // Otherwise SQLite plans some cached statements anew each time that a value is bound.
@@ -198,48 +153,6 @@ fn migrate(db: &Connection) -> Result<()> {
     Ok(tx.commit()?)
 }
 
-/// Whether changes may be waiting in the WAL file, so that the catalog alone is not whole.
-fn has_log(path: &Path) -> bool {
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
-    fs::metadata(log).is_ok_and(|log| log.len() > 0)
-}
-
-fn immutable_uri(path: &Path) -> String {
-    let path = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
-    format!("file:{path}?immutable=1")
-}
-
 pub(crate) fn iso_time(milliseconds: i64) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{NewRevision, RevisionInfo};
-
-    #[test]
-    fn a_reader_without_side_files_notices_a_writer() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("catalog.db");
-        drop(Catalog::open(&path).unwrap());
-        let file = fs::File::options().append(true).open(&path).unwrap();
-        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        let reader = Catalog::without_side_files(&path).unwrap();
-        assert!(!reader.is_outdated());
-
-        let mut writer = Catalog::open(&path).unwrap();
-        let info = RevisionInfo { repo: "a/kiln".into(), ..RevisionInfo::default() };
-        writer.write(NewRevision { info, files: Vec::new() }).unwrap();
-        assert!(reader.is_outdated() && reader.snapshot().is_ok());
-        drop(writer);
-        assert!(reader.is_outdated() && matches!(reader.snapshot(), Err(Error::Changed)));
-
-        let mut counts = Vec::new();
-        reader.serve(0..2, |catalog, jobs| {
-            counts.extend(jobs.map(|_| catalog.repos().unwrap().len()))
-        });
-        assert_eq!(counts, [1, 1]);
-    }
 }

@@ -59,23 +59,10 @@ pub(crate) fn doubt<E: AsRef<Candidate>>(
         return Some(Doubt::OtherFrames);
     }
     if evidence.pointing != Pointing::AtFunction {
-        let is_vouched_for = evidence.has_logger || is_own_class(best);
-        let wording = best.hit.as_ref().map(|hit| &*hit.wording);
-        if !is_vouched_for
-            && wording.is_some_and(|it| runtime::says_the_same(it, window, clues.class))
-        {
+        if is_imitation(best, clues, window) {
             return Some(Doubt::Runtime);
         }
-        // A site in a language without exceptions fits one only through a binding or a remote call.
-        let is_foreign = |class: &str| {
-            runtime::is_exception(class) && wording.is_none_or(|it| !it.spelling().contains(class))
-        };
-        let has_no_exceptions =
-            matches!(language, Some(Language::C | Language::Go | Language::Rust));
-        let is_rare = best.hit.as_ref().is_some_and(|hit| hit.is_rare());
-        let is_unlikely =
-            !is_inner && !is_rare && has_no_exceptions && clues.class.is_some_and(is_foreign);
-        if evidence.class == Class::Other || (evidence.class == Class::Unknown && is_unlikely) {
+        if evidence.class == Class::Other || (!is_inner && lacks_exceptions(best, clues)) {
             return Some(Doubt::OtherClass);
         }
     }
@@ -95,6 +82,29 @@ pub(crate) fn doubt<E: AsRef<Candidate>>(
             (!site.codes.iter().any(is_pasted)).then_some(Doubt::LittleText)
         }
     }
+}
+
+/// Whether it only says what a runtime does, with no logger or class to vouch for it.
+fn is_imitation<E: AsRef<Candidate>>(best: &Suspect<E>, clues: &Clues, window: Window) -> bool {
+    let says_the_same = |hit: &Hit| runtime::says_the_same(&hit.wording, window, clues.class);
+    !best.evidence.has_logger
+        && !is_own_class(best)
+        && best.hit.as_deref().is_some_and(says_the_same)
+}
+
+/// Whether an exception was pasted for a site in a language that has none. Rare words may still
+/// have come through a binding or a remote call.
+fn lacks_exceptions<E: AsRef<Candidate>>(best: &Suspect<E>, clues: &Clues) -> bool {
+    let Some(class) = clues.class.filter(|class| runtime::is_exception(class)) else {
+        return false;
+    };
+    let language = best.entry.as_ref().path.language;
+    best.evidence.class == Class::Unknown
+        && matches!(language, Some(Language::C | Language::Go | Language::Rust))
+        && best
+            .hit
+            .as_ref()
+            .is_none_or(|hit| !hit.is_rare() && !hit.wording.spelling().contains(class))
 }
 
 fn text_doubt<E: AsRef<Candidate>>(best: &Suspect<E>, hit: &Hit) -> Option<Doubt> {
