@@ -100,7 +100,7 @@ fn function(subject: &Subject<'_>) -> String {
     let mut text = String::new();
     for (number, line) in (1..=last).zip(subject.source.lines()) {
         if number >= first && (number == first || shown.contains(&number)) {
-            let mark = if (site.start_line..=site.end_line).contains(&number) { '>' } else { ' ' };
+            let mark = if site.covers(number) { '>' } else { ' ' };
             let _ = writeln!(text, "{mark}{number} {line:.MAX_LINE_CHARS$}");
         }
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use throwsite_model::{ConditionKind, Part, Record, Site};
+use throwsite_model::{ConditionKind, Record, Site};
 
 use crate::phrase::{BREAK, Phrase, name_words, words};
 use crate::setting::{is_bare, is_warning, reads_input};
@@ -54,7 +54,7 @@ pub fn classify(record: &Record) -> Option<&'static Family> {
 
     // Doubt leaves no family at all: the runner-up has still less to show.
     let is_lone = best.weight == own.phrase.weight && best.weight < DECISIVE;
-    let has_hole = site.templates[0].parts().iter().any(|part| !matches!(part, Part::Literal(_)));
+    let has_hole = site.templates[0].holes().next().is_some();
     let is_terse = words.iter().filter(|word| *word != BREAK).count() <= TERSE && !has_hole;
     let is_disputed = evidence.iter().any(|other| other.name >= CAUGHT);
     let needs_more =

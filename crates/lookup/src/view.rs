@@ -39,9 +39,11 @@ impl<'a> View<'a> {
     fn asked_for(&mut self, filing: Filing, is_wanted: impl Fn(Tag) -> bool) -> Result<Vec<Entry>> {
         let Query { repo, within, .. } = self.query;
         let mut entries = Vec::new();
+        if matches!(filing, Filing::Place { .. }) || self.count(filing)? < CROWD {
+            return Ok(entries);
+        }
         for repo in repo.into_iter().chain(within.into_iter().flat_map(Scope::repos)) {
-            let is_crowd = !matches!(filing, Filing::Place { .. }) && self.count(filing)? >= CROWD;
-            if !is_crowd || entries.len() >= CROWD {
+            if entries.len() >= CROWD {
                 break;
             }
             let filed = self.reader.catalog()?.filed(filing, Some(repo))?;

@@ -138,7 +138,7 @@ impl<'a> Clues<'a> {
         let pointing = frame.map_or(Pointing::Elsewhere, |frame| frame.1);
         let line =
             frame.and_then(|frame| frame.2.frame.line).filter(|_| pointing == Pointing::AtFunction);
-        let is_on_line = line.is_some_and(|line| (site.start_line..=site.end_line).contains(&line));
+        let is_on_line = line.is_some_and(|line| site.covers(line));
         Evidence { points, class, pointing, is_on_line, has_code, has_logger: logger > 0.0 }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Clues<'a> {
             && candidate.path.agreement(&place.path) < SURE_OF_FILE
             && place.frame.line.zip(site.function_lines).is_some_and(is_outside)
             && self.echoed_source.iter().any(|line| line.contains(['"', '\'', '`']))
-            && !self.echoed_source.iter().any(|line| has_token(line, &site.message))
+            && !self.echoes(&site.message)
     }
 
     /// Whether there are frames, and all are known to be of another language than this.
@@ -201,10 +201,7 @@ impl<'a> Clues<'a> {
         let frame = frame.filter(|frame| frame.1 != Pointing::Elsewhere).map(|frame| frame.2);
         let logger = self.logger.as_ref().filter(|_| is_logged);
         let mut lines = frame.iter().chain(&logger).filter_map(|place| place.frame.line);
-        Some((
-            frame.or(logger)?,
-            lines.any(|line| (site.start_line..=site.end_line).contains(&line)),
-        ))
+        Some((frame.or(logger)?, lines.any(|line| site.covers(line))))
     }
 
     fn best_frame(&self, candidate: &Candidate, site: &Site) -> Option<Pointer<'_, 'a>> {
@@ -280,14 +277,17 @@ impl<'a> Clues<'a> {
         nearness + 0.6 * witnesses as f32
     }
 
+    fn echoes(&self, code: &str) -> bool {
+        self.echoed_source.iter().any(|line| has_token(line, code))
+    }
+
     fn echo(&self, site: &Site) -> f32 {
         if self.echoed_source.is_empty() {
             return 0.0;
         }
-        let is_echoed = |part: &&str| self.echoed_source.iter().any(|line| has_token(line, part));
-        let holes = site.templates[0].holes().filter(is_echoed).take(ECHOED_HOLES).count();
-        let is_message = is_echoed(&site.message.as_str());
-        ECHOED_HOLE * holes as f32 + if is_message { ECHOED_MESSAGE } else { 0.0 }
+        let holes =
+            site.templates[0].holes().filter(|hole| self.echoes(hole)).take(ECHOED_HOLES).count();
+        ECHOED_HOLE * holes as f32 + if self.echoes(&site.message) { ECHOED_MESSAGE } else { 0.0 }
     }
 }
 

@@ -253,10 +253,9 @@ impl<'a, I: Index> Ranker<'a, I> {
                 let Some((entry, standing)) = self.prepare(entry)? else { continue };
                 let place = &self.clues.places[place];
                 for (at, site) in entry.as_ref().record.sites.iter().enumerate() {
-                    let is_on_line = |line| (site.start_line..=site.end_line).contains(&line);
                     let is_there = match place.function {
                         Some(_) => place.function == function_of(site),
-                        None => place.frame.line.is_some_and(is_on_line),
+                        None => place.frame.line.is_some_and(|line| site.covers(line)),
                     };
                     let class = self.clues.class_of(site);
                     let fits = class == Class::Same

@@ -116,8 +116,7 @@ fn gather<I: Index>(
         let mut wordings = keys::keyed(ranker.index, text, |_| true)?;
         wordings.extend(ranker.framed_wordings().cloned());
         wordings.extend(similar.iter().cloned());
-        wordings.sort_unstable_by_key(|wording| wording.id);
-        wordings.dedup_by_key(|wording| wording.id);
+        drop_repeats(&mut wordings);
         wordings.retain(|wording| hits.iter().all(|hit| hit.wording.id != wording.id));
 
         // Part of a wording is worth finding only if it is more than the whole of another.
@@ -159,12 +158,16 @@ fn exact<I: Index>(
     window: Window,
 ) -> Result<Gathered<I::Entry>, I::Error> {
     wordings.extend(ranker.framed_wordings().cloned());
-    wordings.sort_unstable_by_key(|wording| wording.id);
-    wordings.dedup_by_key(|wording| wording.id);
+    drop_repeats(&mut wordings);
     let hits = exact_hits(&wordings, window);
     let mut suspects = ranker.by_text(&hits, false)?;
     sort(&mut suspects);
     Ok((hits, suspects))
+}
+
+fn drop_repeats(wordings: &mut Vec<Arc<Wording>>) {
+    wordings.sort_unstable_by_key(|wording| wording.id);
+    wordings.dedup_by_key(|wording| wording.id);
 }
 
 /// How well the best suspect explains a message, if it fits from end to end.

@@ -40,6 +40,10 @@ pub struct Site {
 }
 
 impl Site {
+    pub fn covers(&self, line: u32) -> bool {
+        (self.start_line..=self.end_line).contains(&line)
+    }
+
     /// Whether the site can be matched by text, rather than only by a frame.
     pub fn has_text(&self) -> bool {
         self.templates.iter().any(Template::has_text)
